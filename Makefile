@@ -1,0 +1,32 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+
+.PHONY: run test lint bench
+
+run: .venv/installed
+	@$(BIN)/nlptutor
+
+test: .venv/installed-for-tests
+	$(BIN)/pytest -q --numprocesses auto --maxprocesses 4
+
+lint: .venv/installed-for-tests
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/installed-for-tests
+	$(BIN)/python -m benchmarks.terminal
+	$(BIN)/python -m benchmarks.questions
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) .
+	@touch $@
+
+.venv/installed-for-tests: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) '.[dev,neural]'
+	@touch $@ .venv/installed

@@ -1,0 +1,43 @@
+"""Array helpers that kernels share, among them the one rule for ties."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.core.numbers import CANCELLED, TIE
+
+Array: TypeAlias = NDArray[Any]
+
+
+def first_best(scores: Array, *, logs: bool = False) -> Array:
+    """The position of the largest score along the first axis. Near-ties go to the first."""
+    best = scores.max(axis=0)
+    slack = TIE if logs else TIE * np.abs(best)
+    return np.asarray(np.argmax(scores >= best - slack, axis=0))
+
+
+def clean_sum(terms: Array) -> Array:
+    """Sum along the last axis. Terms that cancel give exactly 0, as they do on paper."""
+    total = terms.sum(axis=-1)
+    return np.where(np.abs(total) <= CANCELLED * np.abs(terms).max(axis=-1), 0.0, total)
+
+
+def log(probabilities: Any) -> Array:
+    """The natural log, with ln 0 = −∞."""
+    with np.errstate(divide="ignore"):
+        return np.asarray(np.log(probabilities))
+
+
+def sigmoid(x: Any) -> Array:
+    return np.asarray(np.exp(-np.logaddexp(0, -x)))  # 1 / (1 + e^−x), without overflow
+
+
+def softmax(scores: Array) -> Array:
+    """Along the last axis. Taking off the largest score changes nothing and cannot overflow."""
+    raised = np.exp(scores - scores.max(axis=-1, keepdims=True))
+    return np.asarray(raised / raised.sum(axis=-1, keepdims=True))
+
+
+def or_zeros(given: Any, *shape: int) -> Array:
+    return np.zeros(shape) if given is None else np.array(given, dtype=float)

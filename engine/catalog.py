@@ -1,0 +1,60 @@
+"""Every algorithm by id. A module is imported only when it is first used."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from engine.errors import unknown
+
+if TYPE_CHECKING:
+    from engine.algorithm import Algorithm
+    from engine.core import Trace
+    from engine.inputs import Problem
+
+# id: (title, module under engine), in teaching order
+_ENTRIES = {
+    "porter": ("Porter stemmer", "text.porter"),
+    "lemmatize": ("Lemmatization", "text.lemmatize"),
+    "ngram": ("N-gram model", "ngrams.ngram"),
+    "ngram-generate": ("Text from an n-gram model", "ngrams.generate"),
+    "perceptron": ("Perceptron", "classify.perceptron"),
+    "multiclass-perceptron": ("Multiclass perceptron", "classify.multiclass_perceptron"),
+    "forward": ("Forward algorithm", "sequence.forward"),
+    "viterbi": ("Viterbi decoding", "sequence.viterbi"),
+    "backprop": ("Backpropagation", "neural.backprop"),
+    "lstm": ("LSTM", "neural.lstm"),
+    "self-attention": ("Self-attention", "transformer.self_attention"),
+}
+TITLES = {name: title for name, (title, _) in _ENTRIES.items()}
+
+
+def load(name: str) -> Algorithm:
+    if name not in _ENTRIES:
+        raise unknown("algorithm", name, _ENTRIES)
+    algorithm: Algorithm = import_module(f"engine.{_ENTRIES[name][1]}").ALGORITHM
+    return algorithm
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """One problem, worked."""
+
+    algorithm: str
+    data: Mapping[str, Any]  # the input as it was given
+    problem: Problem  # the input as it was understood
+    trace: Trace
+
+    def changed(self, changes: Mapping[str, Any]) -> Run:
+        """The same problem with some keys replaced. None puts a key back to its default."""
+        return run(self.algorithm, {**self.data, **changes})
+
+
+def run(name: str, data: Mapping[str, Any] | None = None) -> Run:
+    """Work a problem, or the built-in example. Bad input raises InputError."""
+    algorithm = load(name)
+    given = {key: value for key, value in (algorithm.example if data is None else data).items() if value is not None}
+    problem = algorithm.problem.read(given)
+    return Run(name, given, problem, algorithm.trace(problem))

@@ -1,0 +1,38 @@
+"""The trace core: what an algorithm's module builds its working from."""
+
+from engine.core.expr import Cell, Expr, call, const, over, pick, stated, when
+from engine.core.slips import Slip, forget, in_trees, instead, misread, skip, swap, together
+from engine.core.table import Axis, Region, Table
+from engine.core.trace import Step, Trace
+from engine.core.views import Edge, Graph, Grid, Node, Plot, Series, Spans
+
+__all__ = [
+    "Axis",
+    "Cell",
+    "Edge",
+    "Expr",
+    "Graph",
+    "Grid",
+    "Node",
+    "Plot",
+    "Region",
+    "Series",
+    "Slip",
+    "Spans",
+    "Step",
+    "Table",
+    "Trace",
+    "call",
+    "const",
+    "forget",
+    "in_trees",
+    "instead",
+    "misread",
+    "over",
+    "pick",
+    "skip",
+    "stated",
+    "swap",
+    "together",
+    "when",
+]

@@ -1,0 +1,148 @@
+"""Parse typed arithmetic into a tree. Nothing typed is ever run as code."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from decimal import Decimal
+
+from engine.core.expr import Call, Const, Expr, call, evaluate
+from engine.core.numbers import ARITHMETIC, UNDEFINED, is_finite
+from engine.errors import InputError, quoted
+
+LONGEST = 2_000
+DEEPEST = 40
+LARGEST_EXPONENT = 10_000_000
+
+FUNCTIONS = {name: name for name in ("exp", "ln", "log2", "log10", "sqrt", "sin", "cos", "tanh", "sigmoid", "relu")}
+FUNCTIONS |= {"log": "ln", "σ": "sigmoid", "√": "sqrt", "abs": "abs", "max": "max", "min": "min"}
+_INFINITY = Decimal("Infinity")
+_CONSTANTS = {"e": ARITHMETIC.exp(1), "inf": _INFINITY, "infinity": _INFINITY, "infinite": _INFINITY, "∞": _INFINITY}
+_CONSTANTS |= {"undefined": UNDEFINED, "nan": UNDEFINED}
+
+_SIGNS = str.maketrans("−–—×·⋅∗÷⁄{}[]", "---****//()()")
+_TOKEN = re.compile(r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?|[^\W\d]\w*|\*\*|\S")
+_THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:,\d{3})+(?![\d,])")
+_DECIMAL_COMMA = re.compile(r"(?<![\d.,])(\d+),(\d+)(?![\d.,])")
+
+
+def _tidy(text: str) -> str:
+    text = re.sub("[⁻⁺⁰¹²³⁴-⁹]+", lambda raised: f"^({raised[0]})", text)
+    text = re.sub("(?<=[0-9])(?=[¼-¾⅐-⅞])", "+", text)
+    return unicodedata.normalize("NFKC", text).translate(_SIGNS)
+
+
+def parse(text: str, variable: Callable[[str], Expr] | None = None) -> Expr:
+    """With `variable`, it supplies the names; without, the names are e, inf and undefined."""
+    if len(text) > LONGEST:
+        raise InputError(f"it is longer than {LONGEST:,} characters")
+    return _Parser(_TOKEN.findall(_tidy(text)), variable).whole()
+
+
+def readings(text: str) -> list[Decimal]:
+    """What a typed number or sum may mean, likeliest first: 1,442 is a thousand and more, or one and a bit."""
+    bare = text.strip()
+    if re.search(r"m(ax|in)\s*\(", bare, re.IGNORECASE):  # there a comma parts the arguments
+        spellings = [bare]
+    else:
+        bare = re.sub(r"(?<=[\d)])\s*[xX]\s*(?=[\d(.])", "*", bare)
+        grouped = _THOUSANDS.sub(lambda number: number[0].replace(",", ""), bare)
+        spellings = [_DECIMAL_COMMA.sub(r"\1.\2", spelling) for spelling in (grouped, bare)]
+    values, faults = [], []
+    for spelling in dict.fromkeys(spellings):
+        try:
+            values.append(_computed(parse(spelling)))
+        except InputError as fault:
+            faults.append(fault)
+    if not values:
+        raise InputError(f"Cannot read {quoted(text.strip())} as a number: {faults[0]}.")
+    return values
+
+
+def _computed(tree: Expr) -> Decimal:
+    """Evaluate from the leaves up, refusing a number too large to go on with."""
+    operands = [_computed(operand) for operand in tree.operands] if isinstance(tree, Call) else []
+    value = evaluate(Call(tree.operation, tuple(map(Const, operands))) if isinstance(tree, Call) else tree)
+    assert isinstance(value, Decimal)
+    overflowed = value.is_infinite() and bool(operands) and all(is_finite(x) and x != 0 for x in operands)
+    if overflowed or (value.is_finite() and abs(value.adjusted()) > LARGEST_EXPONENT):
+        raise InputError("it is too large or too small to work with")
+    return value
+
+
+class _Parser:
+    def __init__(self, tokens: list[str], variable: Callable[[str], Expr] | None) -> None:
+        self._tokens = tokens[::-1]
+        self._variable = variable
+        self._depth = 0
+
+    def whole(self) -> Expr:
+        if sum(token in "+-*/^%" for token in self._tokens) > 5 * DEEPEST:
+            raise InputError(f"it has more than {5 * DEEPEST} operations")
+        tree = self._sum()
+        if self._tokens:
+            raise InputError(f"{quoted(self._tokens[-1])} was not expected there")
+        return tree
+
+    def _accept(self, *wanted: str) -> str:
+        return self._tokens.pop() if self._tokens and self._tokens[-1] in wanted else ""
+
+    def _sum(self) -> Expr:
+        tree = self._product()
+        while sign := self._accept("+", "-"):
+            tree = call("sum" if sign == "+" else "minus", tree, self._product())
+        return tree
+
+    def _product(self) -> Expr:
+        tree = self._signed()
+        while (sign := self._accept("*", "/")) or self._implies_product():
+            tree = call("divide" if sign == "/" else "product", tree, self._signed())
+        return tree
+
+    def _implies_product(self) -> bool:
+        return bool(self._tokens) and (self._tokens[-1] == "(" or self._tokens[-1].lower() in FUNCTIONS)
+
+    def _signed(self) -> Expr:
+        self._depth += 1
+        if self._depth > DEEPEST:
+            raise InputError(f"it is nested more than {DEEPEST} deep")
+        if sign := self._accept("-", "+"):
+            tree = -self._signed() if sign == "-" else self._signed()
+        else:
+            tree = self._atom()
+            if self._accept("%"):
+                tree = tree / 100
+            if self._accept("^", "**"):
+                tree = tree ** self._signed()
+        self._depth -= 1
+        return tree
+
+    def _atom(self) -> Expr:
+        if not self._tokens:
+            raise InputError("it ends where a number should follow")
+        token = self._tokens.pop()
+        if token == "(":
+            return self._closed(self._sum())
+        if re.match(r"\.?[0-9]", token):
+            return Const(ARITHMETIC.create_decimal(token))
+        if token.lower() in FUNCTIONS:
+            return self._function(FUNCTIONS[token.lower()])
+        if self._variable and token.isidentifier():
+            if self._tokens[-1:] == ["("]:
+                raise InputError(f"there is no function {quoted(token)}; for a product write {token} * (…)")
+            return self._variable(token)
+        if not self._variable and token.lower() in _CONSTANTS:
+            return Const(_CONSTANTS[token.lower()])
+        raise InputError(f"{quoted(token)} stands where a number should")
+
+    def _function(self, operation: str) -> Expr:
+        if not self._accept("("):
+            return call(operation, self._signed())
+        operands = [self._sum()]
+        while operation in ("max", "min") and self._accept(","):
+            operands.append(self._sum())
+        return self._closed(call(operation, *operands))
+
+    def _closed(self, tree: Expr) -> Expr:
+        if not self._accept(")"):
+            raise InputError("a bracket is not closed")
+        return tree

@@ -1,0 +1,94 @@
+"""Find cells by the names that people use: v(2, wild) as on screen, or trellis[1][wild] as in the JSON."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+
+from engine.core.expr import Cell
+from engine.core.table import Axis, Region, Table
+from engine.core.trace import Trace, opened
+from engine.errors import InputError, listing, quoted, unknown
+
+LONGEST_NAME = 200
+
+
+def find(trace: Trace, name: str) -> list[Cell]:
+    """The cells that a name stands for: one, or several for a whole table or a * in place of a label."""
+    name = name.strip()
+    if len(name) > LONGEST_NAME:
+        raise InputError(f"The name {quoted(name)} is longer than {LONGEST_NAME} characters.")
+    head = re.split(r"[(\[]", name, maxsplit=1)[0].strip()
+    if head in trace.results and name[len(head) :].lstrip()[:1] in ("", "["):
+        with suppress(*([InputError] if head in trace.tables else [])):
+            return _in_results(trace.results[head], head, name[len(head) :].strip())
+    for table in trace.tables.values():
+        if region := _in_table(table, name):
+            return list(region.cells()) or [table[tuple(at or 0 for at in region.where)]]
+    for table in trace.tables.values():
+        if table.axes and head in (table.name, table.form.partition("(")[0]):
+            shape = table.form.format(*(axis.name for axis in table.axes))
+            choices = "; ".join(f"{axis.name} is one of {listing(axis.labels, 8)}" for axis in table.axes)
+            raise InputError(f"There is no cell {quoted(name)}. In {shape}, {choices}.")
+    raise unknown("result or table", head, [*trace.results, *trace.tables])
+
+
+def _in_results(entry: Any, reached: str, rest: str) -> list[Cell]:
+    while rest:
+        entry = opened(entry)
+        keys = list(entry) if isinstance(entry, Mapping) else range(len(entry)) if isinstance(entry, list) else []
+        # Keys may hold brackets themselves, as [CLS] does, so match whole keys rather than split.
+        spellings = ((key, f"[{quote}{key}{quote}]") for key in keys for quote in ("", "'", '"'))
+        key, spelt = next(((key, spelt) for key, spelt in spellings if rest.startswith(spelt)), (None, ""))
+        if not spelt:
+            choices = f"It has {listing(f'[{key}]' for key in keys)}" if keys else "It is a single value"
+            raise InputError(f"{reached} has no entry {quoted(rest)}. {choices}.")
+        entry, reached, rest = entry[key], reached + spelt, rest[len(spelt) :]
+    return list(_leaves(entry, reached))
+
+
+def _leaves(entry: Any, name: str) -> Iterator[Cell]:
+    entry = opened(entry)
+    if isinstance(entry, Mapping | list):
+        for inner in entry.values() if isinstance(entry, Mapping) else entry:
+            yield from _leaves(inner, name)
+    elif isinstance(entry, Cell):
+        yield entry
+    else:
+        yield Table(name, [], entry, about="a result", form=name.replace("{", "{{").replace("}", "}}")).cell
+
+
+def _in_table(table: Table, name: str) -> Region | None:
+    if name == table.name:
+        return table.part()
+    places = ", ".join(f"{{{at}}}" for at in range(len(table.axes)))
+    for form in (table.form, f"{table.name}({places})", f"{table.name}[{places}]"):
+        if (where := _match(re.split(r"\{(\d)\}", form), name, table)) is not None:
+            return Region(table, tuple(where[axis] for axis in range(len(table.axes))))
+    return None
+
+
+def _match(form: list[str], text: str, table: Table) -> dict[int, int | None] | None:
+    """`form` alternates literal text and axis numbers. Labels may hold commas and spaces, so try each split."""
+    literal = re.match(r"\s*" + r"\s*".join(map(re.escape, form[0].replace(" ", ""))), text)
+    if literal is None:
+        return None
+    text = text[literal.end() :]
+    if len(form) == 1:
+        return None if text.strip() else {}
+    axis = int(form[1])
+    for end in range(1, len(text) + 1):
+        label = text[:end].strip()
+        position = position_of(table.axes[axis], label)
+        if (position is not None or label == "*") and (rest := _match(form[2:], text[end:], table)) is not None:
+            return {axis: position, **rest}
+    return None
+
+
+def position_of(axis: Axis, label: str) -> int | None:
+    """A label's position. On a numbered axis a word that stands there once will do too."""
+    position = axis.find(label)
+    if position is None and axis.is_numbered and axis.captions and len(axis) <= 200:
+        having = [at for at, caption in enumerate(axis.captions) if caption.partition(" ")[2] == label]
+        return having[0] if len(having) == 1 else None
+    return position

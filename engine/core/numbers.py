@@ -1,0 +1,89 @@
+"""Cell values, and how they are rounded, compared and written.
+
+Kernels compute in floats. Explanations compute in decimals, which have no underflow
+(3.1e-412 is a value like any other) and in which 0.63 × 0.2 is exactly 0.126.
+"""
+
+import math
+from decimal import ROUND_HALF_UP, Context, Decimal
+from typing import TypeAlias
+
+Value: TypeAlias = Decimal | str | None  # None is a blank cell
+Raw: TypeAlias = float | int | bool | str | None
+
+DIGITS = 4  # significant figures on screen
+TIE = 1e-9  # scores this close, relative to their size, are equal
+CANCELLED = 1e-12  # a sum this small beside its terms is rounding noise, and counts as 0
+
+
+def _context(digits: int) -> Context:
+    return Context(prec=digits, rounding=ROUND_HALF_UP, Emin=-999_999_999, Emax=999_999_999, traps=[])
+
+
+ARITHMETIC = _context(20)
+UNDEFINED = Decimal("NaN")
+# Thirteen digits drop the noise of binary floats, so 0.1 + 0.2 reads as 0.3.
+_FROM_FLOAT = _context(13)
+
+
+def as_value(raw: Raw | Decimal) -> Value:
+    if isinstance(raw, bool):
+        return "yes" if raw else "no"
+    if isinstance(raw, float):
+        return _FROM_FLOAT.create_decimal_from_float(raw)
+    return Decimal(raw) if isinstance(raw, int) else raw
+
+
+def from_log(log: float) -> Decimal:
+    return _FROM_FLOAT.exp(Decimal(log))
+
+
+def is_finite(value: Value) -> bool:
+    return isinstance(value, Decimal) and value.is_finite()
+
+
+def is_whole(value: Value) -> bool:
+    return isinstance(value, Decimal) and value.is_finite() and value == value.to_integral_value()
+
+
+def close(a: Value, b: Value, relative: float = TIE, absolute: float = 0.0) -> bool:
+    """Whether `a` is within a relative distance of `b`. Text, infinities and undefined must be the same."""
+    if not (isinstance(a, Decimal) and isinstance(b, Decimal)):
+        return a == b
+    if not (a.is_finite() and b.is_finite()):
+        return (a.is_nan() and b.is_nan()) or a == b
+    gap = ARITHMETIC.subtract(a, b).copy_abs()
+    return gap <= max(ARITHMETIC.multiply(b.copy_abs(), Decimal(relative)), Decimal(absolute))
+
+
+def rounded(value: Value, digits: int = DIGITS) -> Value:
+    """The value as the screen has it. The whole part of a count is never rounded."""
+    if not isinstance(value, Decimal) or not value.is_finite():
+        return value
+    whole_digits = value.adjusted() + 1
+    return _context(whole_digits if digits < whole_digits <= 12 else digits).plus(value)
+
+
+def show(value: Value, digits: int = DIGITS) -> str:
+    value = rounded(value, digits)
+    if not isinstance(value, Decimal):
+        return value or ""
+    if value.is_nan():
+        return "undefined"
+    if value.is_zero():
+        return "0"
+    size = value.copy_abs().normalize(ARITHMETIC)
+    if value.is_infinite():
+        text = "∞"
+    else:
+        text = f"{size:f}" if -4 <= size.adjusted() < 12 else f"{size:e}".replace("e+", "e")
+    return "−" + text if value < 0 else text
+
+
+def strict(raw: Raw) -> Raw:
+    """The value as strict JSON has it, with no NaN, Infinity or negative zero."""
+    if not isinstance(raw, float):
+        return raw
+    if math.isnan(raw):
+        return "undefined"
+    return str(raw) if math.isinf(raw) else raw + 0.0

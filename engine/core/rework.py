@@ -1,0 +1,95 @@
+"""Work a trace again from its trees: with a slip, other values, or rounding along the way."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+
+from engine.core.expr import Cell, Expr, Noted, Over, Reader, Stated, Switch, evaluate, parts, sources, stored, taken
+from engine.core.numbers import Value, rounded
+from engine.core.operations import winners
+from engine.core.slips import Rewrite
+
+MOST_CELLS = 20_000
+
+
+class TooMuchWork(Exception):
+    """The cell rests on more cells than are worth re-computing one at a time."""
+
+
+class Rework:
+    """Cells for which `redo` holds are re-computed; others keep their value, unless `given` has one.
+
+    With `digits`, every number is rounded as it is read, as by someone who copies it down.
+    """
+
+    def __init__(
+        self,
+        *,
+        rewrite: Rewrite | None = None,
+        redo: Callable[[Cell], bool] = lambda cell: True,
+        given: Mapping[Cell, Value] | None = None,
+        digits: int | None = None,
+    ) -> None:
+        self._rewrite, self._redo, self._digits = rewrite, redo, digits
+        self._values: dict[Cell, Value] = dict(given or {})
+
+    def value(self, target: Cell) -> Value:
+        # A stack of our own, since a long trellis is deeper than Python's.
+        pending = [target]
+        while pending:
+            cell = pending[-1]
+            if cell in self._values:
+                pending.pop()
+            elif (tree := self.tree(cell)) is None:
+                self._values[cell] = cell.value
+            elif missing := list(self._missing(tree)):
+                pending += missing
+            else:
+                self._values[cell] = evaluate(tree, self._read)
+            if len(self._values) > MOST_CELLS:
+                raise TooMuchWork
+        return self._values[target]
+
+    def tree(self, cell: Cell) -> Expr | None:
+        tree = cell.tree if self._redo(cell) else None
+        return self._rewrite(cell, tree) if tree and self._rewrite else tree
+
+    def _read(self, cell: Cell) -> Value:
+        value = self._values[cell]
+        return rounded(value, self._digits) if self._digits else value
+
+    def _missing(self, tree: Expr) -> Iterator[Cell]:
+        if isinstance(tree, Cell):
+            if tree not in self._values:
+                yield tree
+        elif isinstance(tree, Switch):
+            # Which branch is needed is known only once the selector is.
+            yield from list(self._missing(tree.selector)) or self._missing(taken(tree, self._read))
+        elif not isinstance(tree, Stated):
+            for part in parts(tree):
+                yield from self._missing(part)
+
+
+def ancestors(cells: Iterable[Cell], through: Callable[[Cell], bool] = lambda cell: True) -> list[Cell]:
+    """Every cell that these rest on, nearest first, looking past only those for which `through` holds."""
+    found: dict[Cell, None] = {}
+    frontier = list(cells)
+    while frontier and len(found) < MOST_CELLS:
+        fresh = [source for cell in frontier for source in sources(cell.tree) if source not in found]
+        found.update(dict.fromkeys(fresh))
+        frontier = list(dict.fromkeys(filter(through, fresh)))
+    return list(found)
+
+
+def tied_values(tree: Expr, read: Reader = stored) -> list[Value]:
+    """Every value that a tree could have if ties were broken another way."""
+    match tree:
+        case Over("argmax", _, labels, terms):
+            return [labels[at] for at in winners([evaluate(term, read) for term in terms])]
+        case Stated(value, also=others):
+            return [value, *others]
+        case Switch():
+            return tied_values(taken(tree, read), read)
+        case Noted(inner):
+            return tied_values(inner, read)
+        case Cell(tree=Expr() as inner) if isinstance(tree.value, str) and read(tree) == tree.value:
+            return tied_values(inner, read)
+    return [evaluate(tree, read)]

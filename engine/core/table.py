@@ -1,0 +1,161 @@
+"""Read-only labelled tables over a kernel's arrays."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from functools import cached_property
+from itertools import product
+from operator import index as as_position
+from typing import Any, Literal, TypeAlias
+
+from engine.core.expr import Cell, Expr
+from engine.core.numbers import Raw, Value, as_value, from_log
+
+Index: TypeAlias = tuple[int, ...]
+KeyPath: TypeAlias = tuple[str | int, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Axis:
+    """Labels name cells, as in v(2, wild). Captions head rows and columns, as in "2 hiss"."""
+
+    name: str
+    labels: Sequence[str]
+    captions: Sequence[str] | None = None
+    is_numbered: bool = False  # a list in JSON, where a named axis is an object
+
+    @classmethod
+    def numbered(cls, name: str, items: int | Sequence[str], first: int = 1) -> Axis:
+        """An axis of positions. `items` is their number, or a word for each."""
+        count = items if isinstance(items, int) else len(items)
+        labels = [str(first + at) for at in range(count)]
+        captions = None if isinstance(items, int) else [f"{n} {word}" for n, word in zip(labels, items, strict=True)]
+        return cls(name, labels, captions, is_numbered=True)
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def caption(self, position: int) -> str:
+        return (self.captions or self.labels)[position]
+
+    def find(self, label: str) -> int | None:
+        return self._positions.get(label)
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {label: at for at, label in enumerate(self.labels)}
+
+
+@dataclass(eq=False, repr=False)
+class Table:
+    """Values on labelled axes. With a `rule` it is derived; without one it is an input.
+
+    `values` is an array, nested lists, one value (no axes), or a function of position.
+    `rule(*position)` builds one cell's tree when asked. A value of None is a blank cell.
+    """
+
+    name: str
+    axes: Sequence[Axis]
+    values: Any
+    rule: Callable[..., Expr] | None = None
+    _: KW_ONLY
+    about: str  # what one cell means, as a phrase; {0}, {1} … stand for its labels
+    form: str = ""  # how a cell is named, such as "P({1} | {0})"; by default name(label, label)
+    heading: str = ""  # its column heading beside other tables; {} stands for the column's own label
+    key: str | Callable[..., KeyPath] = ""  # where an input's cell lies in the problem
+    kind: Literal["number", "count", "probability"] = "number"
+    logs: bool = False  # `values` holds natural logs, so that tiny numbers survive
+    shade: Literal["", "heat", "bar"] = ""
+    _trees: dict[Index, Expr] = field(default_factory=dict, init=False)
+
+    def __post_init__(self) -> None:
+        places = ", ".join(f"{{{at}}}" for at in range(len(self.axes)))
+        self.form = self.form or (f"{self.name}({places})" if self.axes else self.name)
+
+    def __repr__(self) -> str:
+        return self.name
+
+    def __getitem__(self, where: Any) -> Cell:
+        index = tuple(map(as_position, where if isinstance(where, tuple) else (where,)))
+        # Position −1 would wrap around silently and explain a cell by the wrong source.
+        if len(index) != len(self.axes) or not all(0 <= at < len(a) for at, a in zip(index, self.axes, strict=True)):
+            raise IndexError(f"{self.name} has no cell {index}")
+        return Cell(self, index)
+
+    @property
+    def cell(self) -> Cell:
+        """The only cell of a table without axes."""
+        return self[()]
+
+    @property
+    def size(self) -> int:
+        return math.prod(map(len, self.axes))
+
+    def part(self, *where: int | None) -> Region:
+        """The cells at these leading positions. None, or an axis left out, means all along it."""
+        return Region(self, (*where, *[None] * (len(self.axes) - len(where))))
+
+    def cells(self) -> Iterator[Cell]:
+        return self.part().cells()
+
+    def at_labels(self, labels: Sequence[str]) -> Cell | None:
+        if len(labels) != len(self.axes):
+            return None
+        index = [axis.find(label) for axis, label in zip(self.axes, labels, strict=True)]
+        return None if None in index else self[tuple(index)]
+
+    def path_to(self, cell: Cell) -> KeyPath:
+        """Where an input cell lies in the problem; empty if it was not given cell by cell."""
+        if callable(self.key):
+            return self.key(*cell.index)
+        inner = (at if axis.is_numbered else axis.labels[at] for axis, at in zip(self.axes, cell.index, strict=True))
+        return (self.key, *inner) if self.key else ()
+
+    def raw_at(self, index: Index) -> Raw:
+        held = self._held(index)
+        if self.logs and isinstance(held, float):
+            return math.inf if held > 709 else math.exp(held)
+        return held
+
+    def value_at(self, index: Index) -> Value:
+        held = self._held(index)
+        return from_log(held) if self.logs and isinstance(held, float) else as_value(held)
+
+    def tree_at(self, index: Index) -> Expr | None:
+        if index not in self._trees:
+            if self.rule is None or self._held(index) is None:
+                return None
+            self._trees[index] = self.rule(*index)
+        return self._trees[index]
+
+    def _held(self, index: Index) -> Raw:
+        if callable(self.values):
+            held = self.values(*index)
+        else:
+            held = self.values
+            for at in index:
+                held = held[at]
+        raw: Raw = held.item() if hasattr(held, "item") else held
+        return raw
+
+
+@dataclass(frozen=True)
+class Region:
+    table: Table
+    where: tuple[int | None, ...]
+
+    def cells(self) -> Iterator[Cell]:
+        """Its cells that are not blank, with the last axis running fastest."""
+        spans: Iterable[Sequence[int]] = (
+            range(len(axis)) if at is None else (at,) for axis, at in zip(self.table.axes, self.where, strict=True)
+        )
+        cells = (Cell(self.table, index) for index in product(*spans))
+        return (cell for cell in cells if cell.raw is not None)
+
+
+def region_of(part: Table | Region | Cell) -> Region:
+    if isinstance(part, Cell):
+        return Region(part.table, part.index)
+    return part.part() if isinstance(part, Table) else part

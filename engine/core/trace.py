@@ -1,0 +1,103 @@
+"""The whole working of one problem: its tables, the order they fill in, its results and slips."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
+from typing import Any
+
+from engine.core.expr import Cell
+from engine.core.numbers import strict
+from engine.core.slips import Slip
+from engine.core.table import Region, Table, region_of
+from engine.core.views import Plot, View
+
+
+class Step:
+    """Reveals some cells. The caption says why, and the cursor goes to `focus` or the first of them."""
+
+    def __init__(self, caption: str, *parts: Table | Region | Cell, focus: Cell | None = None) -> None:
+        self.caption = caption
+        self.regions = [region_of(part) for part in parts]
+        self._focus = focus
+
+    def cells(self) -> Iterator[Cell]:
+        return (cell for region in self.regions for cell in region.cells())
+
+    @property
+    def focus(self) -> Cell:
+        return self._focus or next(self.cells())
+
+
+@dataclass(eq=False)
+class Trace:
+    """`results` nests lists and dicts down to cells, regions, tables or plain values."""
+
+    views: Sequence[View]
+    steps: Sequence[Step]
+    results: Mapping[str, Any]
+    _: KW_ONLY
+    slips: Sequence[Slip] = ()
+    givens: Sequence[str] = ()  # sentences: the settings and conventions needed besides the input tables
+    notes: Sequence[str] = ()  # sentences: what was converted or looked doubtful in the input
+
+    @cached_property
+    def tables(self) -> dict[str, Table]:
+        return {table.name: table for view in self.views for table in view.tables}
+
+    def home_of(self, table: Table) -> View:
+        return next(view for view in self.views if table in view.tables and not isinstance(view, Plot))
+
+    def step_of(self, cell: Cell) -> int:
+        """The step that reveals a cell: −1 for an input, and past the last if none does."""
+        if cell.table.rule is None:
+            return -1
+        step = len(self.steps)
+        for fixed, steps in self._reveals.get(cell.table, {}).items():
+            step = min(step, steps.get(tuple(cell.index[axis] for axis in fixed), step))
+        return step
+
+    @cached_property
+    def _reveals(self) -> dict[Table, dict[tuple[int, ...], dict[tuple[int | None, ...], int]]]:
+        """Table → the axes that a region fixes → its positions on them → step. Huge regions cost nothing."""
+        reveals: dict[Table, dict[tuple[int, ...], dict[tuple[int | None, ...], int]]] = {}
+        for number, step in enumerate(self.steps):
+            for region in step.regions:
+                fixed = tuple(axis for axis, at in enumerate(region.where) if at is not None)
+                steps = reveals.setdefault(region.table, {}).setdefault(fixed, {})
+                steps.setdefault(tuple(region.where[axis] for axis in fixed), number)
+        return reveals
+
+    def twin_of(self, cell: Cell) -> Cell | None:
+        """This trace's cell with the same name as one of another trace."""
+        table = self.tables.get(cell.table.name)
+        return table.at_labels(cell.labels) if table else None
+
+    @cached_property
+    def result(self) -> dict[str, Any]:
+        """The results as strict JSON."""
+        return {name: plain(entry) for name, entry in self.results.items()}
+
+
+def opened(entry: Any) -> Any:
+    """One level of a result: a table or region becomes a list or dict along its first free axis."""
+    if not isinstance(entry, Table | Region):
+        return entry
+    region = region_of(entry)
+    if None not in region.where:
+        return region.table[region.where]
+    free = region.where.index(None)
+    axis = region.table.axes[free]
+    inner = [Region(region.table, (*region.where[:free], at, *region.where[free + 1 :])) for at in range(len(axis))]
+    return inner if axis.is_numbered else dict(zip(axis.labels, inner, strict=True))
+
+
+def plain(entry: Any) -> Any:
+    match opened(entry):
+        case Cell() as cell:
+            return strict(cell.raw)
+        case Mapping() as mapping:
+            return {name: plain(inner) for name, inner in mapping.items()}
+        case list() | tuple() as items:
+            return [plain(inner) for inner in items]
+        case other:
+            return strict(other)

@@ -1,0 +1,27 @@
+"""The one exception that users see."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from itertools import islice
+
+
+class InputError(ValueError):
+    """Something a user gave cannot be used. The message names it and says what would be right."""
+
+
+def listing(names: Iterable[object], most: int = 12) -> str:
+    shown = [str(name) for name in islice(names, most + 1)]
+    return ", ".join(shown[:most]) + (", …" if len(shown) > most else "")
+
+
+def quoted(text: object, most: int = 40) -> str:
+    text = str(text)
+    return f"'{text}'" if len(text) <= most else f"'{text[:most]}…'"
+
+
+def unknown(what: str, name: str, known: Iterable[str]) -> InputError:
+    """An error for a name that does not exist, with the nearest one that does."""
+    by_folded = {option.casefold(): option for option in known}
+    nearest = get_close_matches(name.casefold()[:100], by_folded, n=1)
+    advice = f"Did you mean '{by_folded[nearest[0]]}'?" if nearest else f"Choose from: {listing(by_folded.values())}."
+    return InputError(f"Unknown {what} {quoted(name)}. {advice}")

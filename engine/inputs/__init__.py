@@ -1,0 +1,43 @@
+"""What an algorithm's input model is built from."""
+
+from engine.inputs.corpus import END, START, UNKNOWN, Corpus, TextProblem
+from engine.inputs.fields import (
+    Label,
+    LabelledTable,
+    LabelledVector,
+    Labels,
+    Matrix,
+    Number,
+    Positive,
+    Probability,
+    Tokens,
+    Vector,
+    Whole,
+    check_distribution,
+    check_length,
+)
+from engine.inputs.limits import at_most
+from engine.inputs.problem import Problem
+
+__all__ = [
+    "END",
+    "START",
+    "UNKNOWN",
+    "Corpus",
+    "Label",
+    "LabelledTable",
+    "LabelledVector",
+    "Labels",
+    "Matrix",
+    "Number",
+    "Positive",
+    "Probability",
+    "Problem",
+    "TextProblem",
+    "Tokens",
+    "Vector",
+    "Whole",
+    "at_most",
+    "check_distribution",
+    "check_length",
+]

@@ -1,0 +1,66 @@
+"""Running text as an input, and the options that cut it into sentences and tokens."""
+
+import re
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from engine.errors import InputError
+from engine.inputs import limits
+from engine.inputs.fields import Line, from_text
+from engine.inputs.problem import Problem
+
+START, END, UNKNOWN = "<s>", "</s>", "<UNK>"
+
+_MARKER = r"</?s>|<UNK>"
+_TOKENS = {
+    "whitespace": str.split,
+    "words": re.compile(rf"\w+(?:['’]\w+)*|{_MARKER}|[^\w\s]").findall,
+    "characters": re.compile(rf"{_MARKER}|\S").findall,
+}
+_SENTENCE_END = re.compile(r"""(?<=[.!?])\s+(?!</s>)|(?<=[.!?]["'”’)])\s+|\n\s*\n""")
+
+
+def _joined(given: Any) -> Any:
+    """A sentence may come as a list of its tokens."""
+    return " ".join(map(str, given)) if isinstance(given, list) else given
+
+
+def _has_text(lines: list[str]) -> list[str]:
+    limits.at_most(limits.TEXT_CHARACTERS, sum(map(len, lines)), "its characters")
+    if not any(line.strip() for line in lines):
+        raise InputError("it holds no text.")
+    return lines
+
+
+Corpus = Annotated[
+    list[Annotated[Line, BeforeValidator(_joined)]],
+    AfterValidator(_has_text),
+    from_text(re.compile(r"\r\n?|\n").split, limits.TEXT_CHARACTERS),
+]
+
+
+class TextProblem(Problem):
+    """The base of a problem that reads a `Corpus`."""
+
+    lowercase: bool = Field(False, description="Fold the text to lower case.")
+    tokens: Literal["whitespace", "words", "characters"] = Field(
+        "whitespace", description="What a token is: text between spaces, a word or punctuation mark, or a character."
+    )
+    split: Literal["lines", "sentences"] = Field(
+        "lines", description="Where a sentence ends: at each line, or in running prose at . ! ? and blank lines."
+    )
+
+    def cut(self, line: str) -> list[str]:
+        if self.lowercase:
+            line = line.lower().replace(UNKNOWN.lower(), UNKNOWN)
+        tokens: list[str] = _TOKENS[self.tokens](line)
+        return tokens
+
+    def sentences(self, corpus: list[str]) -> list[list[str]]:
+        """Tokens by sentence. Markers in the text end a sentence and are dropped, so padding never doubles them."""
+        text = "\n".join(corpus)
+        lines = _SENTENCE_END.split(text) if self.split == "sentences" else corpus
+        if START in text or END in text:
+            lines = [part for line in lines for part in re.split("</?s>", line)]
+        return [tokens for line in lines if (tokens := self.cut(line))]

@@ -1,0 +1,74 @@
+"""Write inputs back out for editing, in forms that the field types read again."""
+
+import json
+import textwrap
+from collections.abc import Mapping
+from typing import Any
+
+import tomli_w
+
+from engine.inputs.problem import Problem
+
+
+def as_text(value: Any) -> str:
+    """One key's value as a student would type it."""
+    match value:
+        case None:
+            return ""
+        case bool():
+            return str(value).lower()
+        case float():
+            return repr(value).removesuffix(".0")
+        case [[int() | float(), *_], *_]:
+            return _aligned([[as_text(cell) for cell in row] for row in value])
+        case list() if all(isinstance(item, str | int | float) for item in value):
+            items = [as_text(item) for item in value]
+            return ("\n" if any(" " in item or not item for item in items) else " ").join(items)
+        case dict() if _plain_labels(value) and all(isinstance(cell, int | float) for cell in value.values()):
+            return "\n".join(f"{label} = {as_text(cell)}" for label, cell in value.items())
+        case dict() if _plain_labels(value) and all(_plain_labels(row) for row in value.values()):
+            columns = list(dict.fromkeys(column for row in value.values() for column in row))
+            body = [[label, *(as_text(row.get(column, 0)) for column in columns)] for label, row in value.items()]
+            return _aligned([["", *columns], *body])
+        case list() | dict():
+            return json.dumps(value, ensure_ascii=False)
+    return str(value)
+
+
+def _plain_labels(table: Any) -> bool:
+    """Whether every label survives being written between spaces."""
+    return isinstance(table, dict) and all(label.replace("_", "").replace("-", "").isalnum() for label in table)
+
+
+def _aligned(rows: list[list[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+
+
+def as_toml(model: type[Problem], data: Mapping[str, Any]) -> str:
+    """A problem with each key described. Keys left at their default stand in comments."""
+    blocks = []
+    for key in model.ordered_keys():
+        field = model.model_fields[key]
+        options = [option for option in model.choices(key) if isinstance(option, str)]
+        about = f"{field.description} One of: {', '.join(options)}." if options else str(field.description)
+        if key in data:
+            line = f"{key} = {_toml_value(data[key])}"
+        else:
+            line = f"# {key} = {'…' if field.default is None else _toml_value(field.default)}"
+        blocks.append(textwrap.fill(about, 100, initial_indent="# ", subsequent_indent="# ") + "\n" + line)
+    return "\n\n".join(blocks) + "\n"
+
+
+def _toml_value(value: Any) -> str:
+    """Tables stay inline, so that a key added further down cannot land inside one."""
+    if isinstance(value, dict):
+        if any(isinstance(row, dict) for row in value.values()):
+            return _toml_value(as_text(value))
+        return "{ " + ", ".join(tomli_w.dumps({label: cell}).strip() for label, cell in value.items()) + " }"
+    if isinstance(value, list):
+        items = [_toml_value(item) for item in value]
+        flat = f"[{', '.join(items)}]"
+        return flat if len(flat) < 80 else "[\n" + "".join(f"  {item},\n" for item in items) + "]"
+    text = value + "\n" if isinstance(value, str) and "\n" in value else value
+    return tomli_w.dumps({"v": text}, multiline_strings=True).strip().removeprefix("v = ")

@@ -1,0 +1,1 @@
+"""The course, its questions, marking and progress. Nothing here draws."""
