@@ -1,0 +1,284 @@
+"""Long short-term memory: a cell state, and three gates that guard it."""
+
+from collections.abc import Callable
+from random import Random
+from typing import Any, NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from engine.algorithm import Algorithm, Ask
+from engine.arrays import Array, clean_sum, or_zeros, sigmoid
+from engine.core import (
+    Axis,
+    Cell,
+    Expr,
+    Grid,
+    Slip,
+    Step,
+    Table,
+    Trace,
+    call,
+    forget,
+    instead,
+    misread,
+    over,
+    skip,
+    swap,
+    together,
+)
+from engine.inputs import Matrix, Problem, Tokens, Vector, at_most, check_length
+from engine.sampling import small_matrix, small_vector
+
+GATES = "fico"
+MOST_STEPS = 1_000
+MOST_PRODUCTS = 20_000_000
+
+
+class LstmProblem(Problem):
+    x: Matrix = Field(description="The inputs, a row for each time step.")
+    w_f: Matrix = Field(description="Forget gate weights: a row per unit, applied to [h, x] with h first.")
+    w_i: Matrix = Field(description="Input gate weights, shaped like w_f.")
+    w_c: Matrix = Field(description="Candidate weights, shaped like w_f.")
+    w_o: Matrix = Field(description="Output gate weights, shaped like w_f.")
+    b_f: Vector | None = Field(None, description="Forget gate bias; zeros if left out.")
+    b_i: Vector | None = Field(None, description="Input gate bias; zeros if left out.")
+    b_c: Vector | None = Field(None, description="Candidate bias; zeros if left out.")
+    b_o: Vector | None = Field(None, description="Output gate bias; zeros if left out.")
+    h0: Vector | None = Field(None, description="The output before the first step; zeros if left out.")
+    c0: Vector | None = Field(None, description="The cell state before the first step; zeros if left out.")
+    words: Tokens | None = Field(None, description="A word for each row of x, to label the tables.")
+    features: Tokens | None = Field(None, description="A name for each column of x, to label the tables.")
+
+    def check(self) -> None:
+        units, width = len(self.w_f), len(self.x[0])
+        for gate in GATES:
+            weights = getattr(self, f"w_{gate}")
+            check_length(f"w_{gate}", weights, units, "one per unit, as w_f has", "rows")
+            check_length(f"w_{gate}", weights[0], units + width, f"{units} for h and {width} for x", "columns")
+        for key in ("b_f", "b_i", "b_c", "b_o", "h0", "c0"):
+            check_length(key, getattr(self, key), units, "one per row of w_f")
+        check_length("words", self.words, len(self.x), "one per row of x")
+        check_length("features", self.features, width, "one per column of x")
+        at_most(MOST_STEPS, len(self.x), "The rows of x")
+        at_most(MOST_PRODUCTS, len(self.x) * units * (units + width), "The rows of x times the cells of w_f")
+
+
+class States(NamedTuple):
+    joined: Array  # (time, unit + feature)
+    net: Array  # (time, gate, unit), before the activations
+    gates: Array  # (time, gate, unit): f, i, c, o
+    kept: Array  # (time, unit), like the rest
+    added: Array
+    cell: Array
+    hidden: Array
+
+
+def lstm(x: Array, weights: Array, biases: Array, h: Array, cell: Array) -> States:
+    """`weights` is (gate, unit, unit + feature), in the order forget, input, candidate, output."""
+    history = []
+    for x_t in x:
+        joined = np.concatenate([h, x_t])
+        net = clean_sum(np.dstack([weights * joined, biases]))  # W·[h, x] + b
+        f, i, c, o = sigmoid(net[0]), sigmoid(net[1]), np.tanh(net[2]), sigmoid(net[3])
+        kept, added = f * cell, i * c
+        cell = kept + added
+        h = o * np.tanh(cell)
+        history.append((joined, net, (f, i, c, o), kept, added, cell, h))
+    return States(*map(np.array, zip(*history, strict=True)))
+
+
+def trace(problem: LstmProblem) -> Trace:
+    size, width = len(problem.w_f), len(problem.x[0])
+    weights = np.array([getattr(problem, f"w_{gate}") for gate in GATES])
+    biases = np.array([or_zeros(getattr(problem, f"b_{gate}"), size) for gate in GATES])
+    starts = or_zeros(problem.h0, size), or_zeros(problem.c0, size)
+    run = lstm(np.array(problem.x), weights, biases, *starts)
+
+    times, units = Axis.numbered("time", problem.words or len(problem.x)), Axis.numbered("unit", size)
+    gates = Axis("gate", list(GATES), ["forget f", "input i", "candidate c", "output o"])
+    inputs = [f"x{d + 1}" for d in range(width)]
+    features = Axis("feature", [str(d + 1) for d in range(width)], problem.features or inputs, is_numbered=True)
+    outputs = [f"h{u + 1}" for u in range(size)]
+    slots = Axis("slot", outputs + inputs, outputs + (problem.features or inputs))
+
+    x = Table("x", [times, features], problem.x, about="feature {1} of input {0}", key="x")
+    w = Table(
+        "W",
+        [gates, units, slots],
+        weights,
+        about="the weight that {0} of unit {1} gives to {2}",
+        form="W{0}({1}, {2})",
+        key=lambda g, u, k: (f"w_{GATES[g]}", u, k),
+    )
+    b = Table(
+        "b",
+        [gates, units],
+        biases,
+        about="the bias of {0}",
+        form="b{0}({1})",
+        heading="bias",
+        key=lambda g, u: (f"b_{GATES[g]}", u),
+    )
+    h0 = Table("h0", [units], starts[0], about="the output before the first step", key="h0")
+    c0 = Table("C0", [units], starts[1], about="the cell state before the first step", key="c0")
+
+    def h_before(t: int, u: int) -> Cell:
+        return h[t - 1, u] if t else h0[u]
+
+    def cell_before(t: int, u: int) -> Cell:
+        return cell[t - 1, u] if t else c0[u]
+
+    def per_unit(
+        name: str, heading: str, values: Array, rule: Callable[[int, int], Expr], about: str, **how: Any
+    ) -> Table:
+        return Table(name, [times, units], values, rule, about=about, heading=heading, **how)
+
+    def gate(g: int, about: str) -> Table:
+        activation = "tanh" if GATES[g] == "c" else "sigmoid"
+        return per_unit(
+            GATES[g],
+            gates.caption(g),
+            run.gates[:, g],
+            lambda t, u: call(activation, net[t, g, u]),
+            about,
+            shade="bar" if activation == "sigmoid" else "",
+        )
+
+    joined = Table(
+        "z",
+        [times, slots],
+        run.joined,
+        lambda t, k: h_before(t, k) if k < size else x[t, k - size],
+        about="the joined vector [h, x] at time {0}",
+    )
+    net = Table(
+        "net",
+        [times, gates, units],
+        run.net,
+        lambda t, g, u: over("sum", "k", slots, lambda k: w[g, u, k] * joined[t, k]) + b[g, u],
+        about="the weighted sum for {1} at time {0}, before its activation",
+    )
+    f, i = gate(0, "the share of the old cell that is kept"), gate(1, "the share of the candidate that is let in")
+    c, o = gate(2, "the new memory on offer, from −1 to 1"), gate(3, "the share of the cell that is shown")
+    kept = per_unit("kept", "kept", run.kept, lambda t, u: f[t, u] * cell_before(t, u), "what survives of the old cell")
+    added = per_unit("added", "added", run.added, lambda t, u: i[t, u] * c[t, u], "what is written into the cell")
+    cell = per_unit(
+        "C", "cell C", run.cell, lambda t, u: kept[t, u] + added[t, u], "the long-term memory after time {0}"
+    )
+    h = per_unit(
+        "h", "output h", run.hidden, lambda t, u: o[t, u] * call("tanh", cell[t, u]), "what the unit shows at time {0}"
+    )
+
+    steps = [Step("Four small layers read the same joined vector [h, x]. Each has its own weights.", w)]
+    for t in range(len(times)):
+        steps += [
+            Step("Join the previous output and the new input. Every gate decides from this alone.", joined.part(t)),
+            Step("The forget gate says how much to keep: 1 keeps all, 0 wipes the cell.", f.part(t), net.part(t, 0)),
+            Step("The input gate says how much to let in.", i.part(t), net.part(t, 1)),
+            Step("The candidate is what would be written. tanh lets it be negative.", c.part(t), net.part(t, 2)),
+            Step("The old cell is only scaled, never squashed, so a memory can last.", kept.part(t)),
+            Step("The new cell is what was kept plus the gated candidate.", cell.part(t), added.part(t)),
+            Step("The output gate says how much of the cell to show.", o.part(t), net.part(t, 3)),
+            Step("The output is a filtered view of the cell. The cell itself goes on unchanged.", h.part(t)),
+        ]
+
+    def x_first(t: int, k: int) -> Expr:
+        return x[t, k] if k < width else h_before(t, k - width)
+
+    slips = [
+        Slip(
+            "one-minus-f",
+            "That keeps 1 − f. Despite its name, the forget gate is the share that is kept.",
+            misread(f, lambda t, u: 1 - f[t, u]),
+        ),
+        Slip(
+            "gates-swapped",
+            "The forget and input gates changed places. f scales the old cell, and i the candidate.",
+            together(misread(f, lambda t, u: i[t, u], kept), misread(i, lambda t, u: f[t, u], added)),
+        ),
+        Slip(
+            "sigmoid-candidate",
+            "The candidate went through a sigmoid. It uses tanh; only gates use σ.",
+            swap("tanh", "sigmoid", c),
+        ),
+        Slip("no-final-tanh", "The last tanh is missing: h = o × tanh(C).", skip("tanh", h)),
+        Slip(
+            "candidate-in-h",
+            "That shows the candidate c. The output filters the cell C.",
+            misread(cell, lambda t, u: c[t, u], h),
+        ),
+        Slip(
+            "h-for-cell",
+            "That keeps a share of the previous output h. The forget gate acts on the previous cell C.",
+            instead(kept, lambda t, u: f[t, u] * h_before(t, u)),
+        ),
+        Slip(
+            "x-first",
+            "That is right for the order [x, h]. Here the weights apply to [h, x].",
+            instead(joined, x_first),
+            "convention",
+        ),
+        Slip("no-bias", "The bias is missing from the weighted sum.", forget(b)),
+    ]
+    views = [
+        Grid("gates", [f, i, c, o, kept, added, cell, h], across=True, layers=units),
+        Grid("weights", [w, b], layers=units),
+        Grid("inputs x", [x], across=True),
+        Grid("start", [h0, c0]),
+        Grid("joined", [joined], across=True),
+        Grid("sums", [net], across=True, layers=units),
+    ]
+    results = {"forget_gate": f, "input_gate": i, "candidate": c, "output_gate": o, "cell": cell, "hidden": h}
+    return Trace(views, steps, results, slips=slips, givens=["Weights apply to [h, x], h first."])
+
+
+def sample(rng: Random) -> dict[str, Any]:
+    halves = (-1, -0.5, 0.5, 1, 2)
+    problem: dict[str, Any] = {
+        "x": small_matrix(rng, 2, 1, (-1, 1, 2)),
+        "h0": [rng.choice([-0.5, 0.5])],
+        "c0": [rng.choice([-2, -1, 1, 2])],
+    }
+    for gate in GATES:
+        problem |= {f"w_{gate}": [small_vector(rng, 2, halves)], f"b_{gate}": [rng.choice([-1, 0, 1])]}
+    return problem
+
+
+# One unit remembers whether the subject was plural, and shows it when the verb comes.
+EXAMPLE = {
+    "words": "keys to cabinet are",
+    "features": "plural subject verb",
+    "x": [[1, 1, 0], [0, 0, 0], [-1, 0, 0], [0, 0, 1]],
+    "w_f": [[0, 0, -6, 0]],
+    "b_f": [3],
+    "w_i": [[0, 0, 6, 0]],
+    "b_i": [-3],
+    "w_c": [[0, 2, 0, 0]],
+    "w_o": [[0, 0, 0, 6]],
+    "b_o": [-3],
+}
+_CELL = "Scale the old cell by the forget gate, scale the candidate by the input gate, and add."
+
+ALGORITHM = Algorithm(
+    LstmProblem,
+    trace,
+    [lstm],
+    EXAMPLE,
+    sample,
+    [
+        Ask("gate", "A gate's value", "f", "Weigh the joined vector [h, x], add the bias, and take the sigmoid."),
+        Ask("candidate", "The candidate", "c", "Weigh the joined vector [h, x], add the bias, and take tanh."),
+        Ask("cell", "The new cell state", "C", _CELL),
+        Ask("output", "The output h", "h", "Squash the cell with tanh, then scale it by the output gate."),
+        Ask(
+            "redo",
+            "The cell after a change",
+            "C",
+            f"The gates do not read the old cell, so they stay as they are. {_CELL}",
+            kind="redo",
+            lever="C0",
+            where=lambda cell: cell.index[0] == 0,
+        ),
+    ],
+)

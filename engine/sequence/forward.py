@@ -1,0 +1,166 @@
+"""The forward algorithm: the probability of the observations, summed over every path."""
+
+from itertools import product
+
+import numpy as np
+
+from engine.algorithm import Algorithm, Ask
+from engine.arrays import Array
+from engine.core import Axis, Expr, Grid, Slip, Step, Table, Trace, call, instead, over, swap
+from engine.sequence import hmm
+from engine.sequence.hmm import HmmProblem, HmmTables, Lattice
+
+LISTED_PATHS = 64
+
+
+def forward(lattice: Lattice) -> tuple[Array, float]:
+    """Return ln α and ln P(O). In logs, so that long inputs do not underflow."""
+    start, move, emit, end = lattice
+    alpha = np.empty_like(emit)  # (time, state)
+    alpha[0] = start + emit[0]
+    for t in range(1, len(emit)):
+        arrivals = alpha[t - 1, :, None] + move  # (from, to)
+        alpha[t] = np.logaddexp.reduce(arrivals) + emit[t]
+    return alpha, float(np.logaddexp.reduce(alpha[-1] + end))
+
+
+def _enumeration(model: HmmTables) -> list[Table]:
+    """Every path on its own and their total, for a model small enough to compare the two ways."""
+    paths = list(product(range(len(model.states)), repeat=len(model.times)))
+    axis = Axis("path", [" ".join(model.states.labels[j] for j in path) for path in paths])
+    start, move, emit, end = model.lattice
+    logs = [start[q[0]] + move[q[:-1], q[1:]].sum() + emit[range(len(q)), q].sum() + end[q[-1]] for q in paths]
+
+    def path_rule(n: int) -> Expr:
+        q = paths[n]
+        factors = model.start[q[0]] * model.emits(0, q[0])
+        for t in range(1, len(q)):
+            factors = factors * model.a[q[t - 1], q[t]] * model.emits(t, q[t])
+        return model.ending(factors, q[-1])
+
+    about = "the probability of the path {0} together with the words"
+    joint = Table("joint", [axis], logs, path_rule, about=about, heading="P(O, path)", kind="probability", logs=True)
+    total = Table(
+        "all_paths",
+        [],
+        np.logaddexp.reduce(logs),
+        lambda: over("sum", "Q", axis, lambda n: joint[n]),
+        about="the likelihood again, path by path",
+        form="sum of paths",
+        kind="probability",
+        logs=True,
+    )
+    return [joint, total]
+
+
+def trace(problem: HmmProblem) -> Trace:
+    model = hmm.tables(problem)
+    states, a = model.states, model.a
+    logs, log_total = forward(model.lattice)
+
+    def cell_rule(t: int, j: int) -> Expr:
+        arrivals = over("sum", "i", states, lambda i: alpha[t - 1, i] * a[i, j]) if t else model.start[j]
+        return arrivals * model.emits(t, j)
+
+    about = "the probability of the words up to time {0}, ending in {1} by any path"
+    alpha = Table(
+        "alpha", [model.times, states], logs, cell_rule, about=about, form="α({0}, {1})", kind="probability", logs=True
+    )
+    total = Table(
+        "probability",
+        [],
+        log_total,
+        lambda: over("sum", "j", states, lambda j: model.ending(alpha[model.last, j], j)),
+        about="the likelihood of the observations",
+        form="P(O)",
+        kind="probability",
+        logs=True,
+    )
+    log_p = Table(
+        "log_probability", [], log_total, lambda: call("ln", total.cell), about="the log likelihood", form="ln P(O)"
+    )
+
+    def caption(t: int, j: int | None) -> str:
+        state, word = "each state" if j is None else states.labels[j], model.word(t)
+        if t == 0:
+            return f'There is one way to be in {state} at the first word: start there and emit "{word}".'
+        return f'Paths reach {state} from every state before it. Add them, then emit "{word}" once for them all.'
+
+    ending = "Each path must still move to the end state" if model.end else "A path may stop in any state"
+    steps = [
+        Step("The model gives the moves and the emissions. The trellis has a column per word.", model.start),
+        *(Step(caption(t, j), alpha.part(t, j)) for t, j in model.fill_order()),
+        Step(f"{ending}, so the likelihood adds up the last column.", total, log_p),
+    ]
+    views, results = [Grid("trellis α", [alpha], across=True), *model.views()], [total, log_p]
+    if len(model.times) <= 6 and len(states) ** len(model.times) <= LISTED_PATHS:
+        joint, again = _enumeration(model)
+        steps += [
+            Step(f"The slow way, as a check: multiply out each of the {joint.size} paths.", joint),
+            Step("Their sum is the same number. The trellis only shared the work.", again),
+        ]
+        views, results = [*views, Grid("paths", [joint])], [*results, again]
+
+    def leaving_emits(t: int, j: int) -> Expr:
+        if t == 0:
+            return cell_rule(t, j)
+        return over("sum", "i", states, lambda i: alpha[t - 1, i] * a[i, j] * model.emits(t, i))
+
+    slips = [
+        Slip(
+            "max-for-sum",
+            "That keeps only the best path, as Viterbi does. Forward adds up every way in.",
+            swap("sum", "max", alpha, total),
+        ),
+        Slip(
+            "previous-state-emits",
+            "That takes the emission from the state being left. The state entered emits the word.",
+            instead(alpha, leaving_emits),
+        ),
+        Slip(
+            "column-normalised",
+            "The column was scaled to sum to 1. α is a joint probability, so columns shrink from word to word.",
+            instead(alpha, lambda t, j: cell_rule(t, j) / over("sum", "j", states, lambda k: cell_rule(t, k))),
+        ),
+        *model.slips(alpha),
+    ]
+    return Trace(
+        [*views, Grid("result", results)],
+        steps,
+        {"probability": total, "log_probability": log_p, "alpha": alpha},
+        slips=slips,
+        givens=model.givens,
+        notes=problem.sum_notes(),
+    )
+
+
+_RECURSION = "Add up the ways in, each a cell of the previous column times its transition. Then emit the word."
+
+ALGORITHM = Algorithm(
+    HmmProblem,
+    trace,
+    [forward],
+    hmm.EXAMPLE,
+    hmm.sample,
+    [
+        Ask("cell", "One forward cell", "alpha", _RECURSION, where=lambda cell: cell.index[0] > 0),
+        Ask("trellis", "A whole forward trellis", "alpha", f"Column 1 is start × emission. {_RECURSION}", kind="table"),
+        Ask("likelihood", "The likelihood from a trellis", "probability", "Every path passes through the last column."),
+        Ask(
+            "redo",
+            "Forward after a change",
+            "alpha",
+            "Only the cells that read the changed number, and those after them, need redoing.",
+            kind="redo",
+            lever="b",
+            settings={"check_sums": False},
+        ),
+        Ask(
+            "backwards",
+            "A probability from a forward cell",
+            "alpha",
+            "Write the cell's formula with the unknown in it, and solve.",
+            kind="backwards",
+        ),
+    ],
+)

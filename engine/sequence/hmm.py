@@ -1,0 +1,198 @@
+"""A hidden Markov model as an input: its checks, its arrays and its tables."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from random import Random
+from typing import Any, NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from engine.arrays import Array, log
+from engine.core import Axis, Cell, Expr, Grid, Slip, Table, forget, misread
+from engine.errors import InputError, listing, quoted
+from engine.inputs import LabelledTable, LabelledVector, Problem, Tokens, at_most, check_distribution
+from engine.sampling import tenths
+
+MOST_STATES = 100
+STEPPED_CELLS = 200  # a larger trellis fills a column at a time
+
+
+class HmmProblem(Problem):
+    start: LabelledVector = Field(description="The probability of starting in each state.")
+    transition: LabelledTable = Field(description="P(next state | state): a row for each state that is left.")
+    emission: LabelledTable = Field(description="P(symbol | state): a row for each state, a column for each symbol.")
+    observations: Tokens = Field(description="The symbols that were seen, in order.")
+    end: LabelledVector | None = Field(
+        None, description="The probability of ending after each state. A transition row and its end then sum to 1."
+    )
+    check_sums: bool = Field(True, description="Refuse rows that do not sum to 1. Switch off for an excerpt.")
+
+    @property
+    def states(self) -> list[str]:
+        return sorted(self.emission)
+
+    @property
+    def symbols(self) -> list[str]:
+        return list(dict.fromkeys(symbol for row in self.emission.values() for symbol in row))
+
+    def check(self) -> None:
+        at_most(MOST_STATES, len(self.emission), "The rows of emission")
+        targets = [state for row in self.transition.values() for state in row]
+        for key, named in [
+            ("start", self.start),
+            ("transition", [*self.transition, *targets]),
+            ("end", self.end or {}),
+        ]:
+            if stranger := next((state for state in named if state not in self.emission), None):
+                raise InputError(
+                    f"{key} names the state {quoted(stranger)}, but emission has rows for {listing(self.states)}."
+                )
+        symbols = dict.fromkeys(self.symbols)
+        if stranger := next((symbol for symbol in self.observations if symbol not in symbols), None):
+            raise InputError(f"observations holds {quoted(stranger)}, but emission lists only {listing(symbols)}.")
+        self.sum_notes()
+
+    def sum_notes(self) -> list[str]:
+        rows = {"start": self.start}
+        for state in self.states:
+            moves, name = self.transition.get(state, {}), f"transition row {quoted(state)}"
+            if self.end is not None:
+                moves, name = {**moves, "the end": self.end.get(state, 0)}, f"{name} with its end"
+            rows |= {name: moves, f"emission row {quoted(state)}": self.emission[state]}
+        return [note for name, row in rows.items() for note in check_distribution(name, row, must_sum=self.check_sums)]
+
+
+class Lattice(NamedTuple):
+    """Log weights of every way through a sentence."""
+
+    start: Array  # (state)
+    move: Array  # (from, to)
+    emit: Array  # (time, state)
+    end: Array  # (state); zeros without an end state
+
+
+@dataclass
+class HmmTables:
+    times: Axis
+    states: Axis
+    start: Table
+    a: Table
+    b: Table
+    end: Table | None
+    seen: list[int]  # the symbol at each time
+    lattice: Lattice
+    givens: list[str]
+
+    @property
+    def last(self) -> int:
+        return len(self.times) - 1
+
+    def views(self) -> list[Grid]:
+        moves = [self.start, self.a, *filter(None, [self.end])]
+        return [Grid("transitions a", moves), Grid("emissions b", [self.b])]
+
+    def emits(self, t: int, j: int) -> Cell:
+        return self.b[j, self.seen[t]]
+
+    def ending(self, reached: Expr, j: int) -> Expr:
+        return reached * self.end[j] if self.end else reached
+
+    def word(self, t: int) -> str:
+        return self.b.axes[1].labels[self.seen[t]]
+
+    def fill_order(self) -> Iterator[tuple[int, int | None]]:
+        """(time, state) for each step; the state is None where a step fills a whole column."""
+        by_cell = len(self.times) * len(self.states) <= STEPPED_CELLS
+        return ((t, j) for t in range(len(self.times)) for j in (range(len(self.states)) if by_cell else [None]))
+
+    def slips(self, trellis: Table) -> list[Slip]:
+        """Mistakes that any pass over the trellis invites."""
+
+        def in_columns(chosen: Callable[[int], bool], change: Callable[[Cell, Expr], Expr]) -> Callable[..., Expr]:
+            return lambda cell, tree: change(cell, tree) if cell.table is trellis and chosen(cell.index[0]) else tree
+
+        def previous_word(cell: Cell, tree: Expr) -> Expr:
+            return misread(self.b, lambda j, _: self.emits(cell.index[0] - 1, j))(cell, tree)
+
+        slips = [
+            Slip(
+                "no-emission", "The emission is missing: the state must also produce the word.", forget(self.b, trellis)
+            ),
+            Slip(
+                "no-first-emission",
+                "The first column lacks its emission. It is start × emission, not the start alone.",
+                in_columns(lambda t: t == 0, forget(self.b)),
+            ),
+            Slip(
+                "previous-word",
+                "That uses the emission of the previous word. Each column emits its own word.",
+                in_columns(lambda t: t > 0, previous_word),
+            ),
+            Slip(
+                "transposed",
+                "The transition table was read backwards. Its row is the state you leave, its column the one you enter.",
+                misread(self.a, lambda i, j: self.a[j, i]),
+            ),
+        ]
+        if self.end:
+            message = "The end factor is missing. This model has an end state, so every path pays a last move into it."
+            slips.append(Slip("no-end", message, forget(self.end)))
+        return slips
+
+
+def tables(problem: HmmProblem) -> HmmTables:
+    names = problem.states
+    states, symbols = Axis("state", names), Axis("symbol", problem.symbols)
+    start = np.array([problem.start.get(j, 0.0) for j in names])
+    a = np.array([[problem.transition.get(i, {}).get(j, 0.0) for j in names] for i in names])
+    b = np.array([[problem.emission[j].get(symbol, 0.0) for symbol in symbols.labels] for j in names])
+    end = None if problem.end is None else np.array([problem.end.get(j, 0.0) for j in names])
+    seen = [symbols.find(symbol) or 0 for symbol in problem.observations]
+
+    def given(name: str, axes: list[Axis], values: Array, key: str, about: str, heading: str = "") -> Table:
+        return Table(name, axes, values, about=about, key=key, heading=heading, kind="probability")
+
+    return HmmTables(
+        times=Axis.numbered("time", problem.observations),
+        states=states,
+        start=given("start", [states], start, "start", "the probability of starting in {0}"),
+        a=given("a", [states, states], a, "transition", "the probability of moving from {0} to {1}", "→{}"),
+        b=given("b", [states, symbols], b, "emission", "the probability that {0} emits {1}"),
+        end=None if end is None else given("end", [states], end, "end", "the probability of ending after {0}"),
+        seen=seen,
+        lattice=Lattice(log(start), log(a), log(b[:, seen].T), np.zeros(len(names)) if end is None else log(end)),
+        givens=[
+            f"Observed: {' '.join(problem.observations[:30])}{' …' if len(seen) > 30 else ''}.",
+            "There is no end state." if end is None else "Every path ends with a move to the end state.",
+        ],
+    )
+
+
+EXAMPLE = {
+    "start": {"N": 0.7, "V": 0.3},
+    "transition": {"N": {"N": 0.4, "V": 0.6}, "V": {"N": 0.8, "V": 0.2}},
+    "emission": {"N": {"fans": 0.4, "watch": 0.5, "cheer": 0.1}, "V": {"fans": 0.1, "watch": 0.4, "cheer": 0.5}},
+    "observations": "fans watch cheer",
+}
+
+_SETTINGS = [
+    (["N", "V"], ["fish", "sleep", "time"]),
+    (["cold", "hot"], ["tea", "soda"]),
+    (["fair", "bent"], ["heads", "tails"]),
+    (["rain", "sun"], ["walk", "shop", "read"]),
+    (["A", "N", "V"], ["light", "duck"]),
+]
+
+
+def sample(rng: Random) -> dict[str, Any]:
+    states, symbols = rng.choice(_SETTINGS)
+    has_end = rng.random() < 0.4
+    moves = {state: tenths(rng, [*states, "end"] if has_end else states) for state in states}
+    return {
+        "start": tenths(rng, states),
+        "end": {state: row.pop("end") for state, row in moves.items()} if has_end else None,
+        "transition": moves,
+        "emission": {state: tenths(rng, symbols) for state in states},
+        "observations": [*rng.sample(symbols, 2), *rng.choices(symbols, k=3 - len(states))],
+    }
