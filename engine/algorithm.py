@@ -34,6 +34,7 @@ class Ask:
     where: Callable[[Cell], bool] = lambda cell: True
     per: int = 0  # for several cells: how many leading axes are fixed at random, so 1 asks for one row
     scratch: bool = False  # show the inputs alone, not the steps that come before
+    conceal: Sequence[str] = ()  # tables that stay hidden too, since working them out is part of the question
     lever: str = ""
     settings: Mapping[str, Any] = field(default_factory=dict)  # input keys laid over the sample
 

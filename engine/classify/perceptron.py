@@ -256,6 +256,7 @@ def _after_start(cell: Cell) -> bool:
     return cell.index[0] > 0
 
 
+_DECISION = ("score", "guess", "mistake")
 _UPDATE = "Score the example with the current weights. If y × score ≤ 0, add η·y·x; otherwise keep them."
 
 ALGORITHM = Algorithm(
@@ -275,6 +276,7 @@ ALGORITHM = Algorithm(
             prompt="What are the weights w1 and w2 after visit {0}?",
             where=_after_start,
             per=1,
+            conceal=_DECISION,
         ),
         Ask(
             "bias",
@@ -282,6 +284,7 @@ ALGORITHM = Algorithm(
             "b",
             "The bias is the weight of a feature that is always 1.",
             where=_after_start,
+            conceal=_DECISION,
         ),
         Ask(
             "backwards",

@@ -1,0 +1,40 @@
+"""The `nlptutor` command. Each command imports what it needs, so that none pays for another's libraries."""
+
+import io
+import sys
+
+import click
+
+from engine.errors import InputError, unknown
+from tui.cli import problems
+from tui.text import visible_lines
+
+
+class _Commands(click.Group):
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in self.commands and not ctx.resilient_parsing:
+            raise unknown("command", args[0], self.commands)
+        return super().resolve_command(ctx, args)
+
+
+@click.group(cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="nlptutor", message="nlptutor %(version)s")
+@click.pass_context
+def nlptutor(context: click.Context) -> None:
+    """A tutor for a university NLP course. Without a command it opens the course map."""
+
+
+for command in problems.COMMANDS:
+    nlptutor.add_command(command)
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        nlptutor(prog_name="nlptutor")
+    except InputError as error:
+        click.echo(f"nlptutor: {visible_lines(str(error))}", err=True)
+        sys.exit(2)

@@ -1,0 +1,62 @@
+"""Arguments that several commands share, and the two ways that commands write."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from engine import catalog
+from engine.errors import InputError, quoted
+from tui.text import visible_lines
+
+if TYPE_CHECKING:
+    from engine.catalog import Run
+
+Command = Callable[..., Any]
+
+
+def problem_options(command: Command) -> Command:
+    about = "Replace one key of the problem. KEY=@PATH reads the value from a file, and KEY= restores its default."
+    command = click.option("--set", "settings", multiple=True, metavar="KEY=VALUE", help=about)(command)
+    return click.argument("algorithm")(click.argument("file", required=False)(command))
+
+
+def format_option(*formats: str) -> Callable[[Command], Command]:
+    choice = click.Choice(["text", *formats], case_sensitive=False)
+    return click.option("--format", "form", type=choice, default="text", help="How to write the output.")
+
+
+def worked(algorithm: str, file: str | None, settings: Sequence[str]) -> Run:
+    """The problem in a file, or the built-in example, with `--set` laid over it."""
+    from engine.inputs.files import parse_problem
+
+    example = catalog.load(algorithm).example
+    data = dict(example) if file is None else parse_problem(text_of_file(file), _named(file))
+    for setting in settings:
+        key, sign, value = setting.partition("=")
+        if not sign:
+            raise InputError(f"--set takes KEY=VALUE, but was given {quoted(setting)}.")
+        data[key.strip()] = text_of_file(value[1:]) if value.startswith("@") else value or None
+    return catalog.run(algorithm, data)
+
+
+def _named(file: str) -> str:
+    return "standard input" if file == "-" else file
+
+
+def text_of_file(file: str) -> str:
+    from engine.inputs.files import read_stream, read_text
+
+    return read_stream(sys.stdin.buffer, _named(file)) if file == "-" else read_text(file)
+
+
+def write(text: str) -> None:
+    click.echo(visible_lines(text))
+
+
+def write_json(content: object) -> None:
+    click.echo(json.dumps(content, ensure_ascii=False, allow_nan=False, indent=2))

@@ -1,0 +1,1 @@
+"""Runs, lessons and worksheets written out for a file, a pipe or a printer."""

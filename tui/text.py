@@ -1,0 +1,127 @@
+"""Styled lines of plain text. All that is shown passes through here, and none of it is ever read as markup."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import Literal, NamedTuple, TypeAlias
+
+from rich.cells import cell_len, chop_cells, set_cell_size
+
+Role: TypeAlias = Literal[
+    "", "strong", "emphasis", "code", "dim", "accent", "title", "cursor", "source", "changed", "right", "wrong"
+]
+
+
+class Span(NamedTuple):
+    text: str
+    role: Role = ""
+    target: object = None  # what a click on it selects
+
+
+Line: TypeAlias = list[Span]
+
+_INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufe0f\ufeff]")
+
+
+def visible(text: str) -> str:
+    """Control characters would move the terminal's cursor or reorder the line, so they show as symbols."""
+    return _INVISIBLE.sub(lambda found: chr(0x2400 + ord(found[0])) if found[0] < " " else "�", text)
+
+
+def visible_lines(text: str) -> str:
+    return "\n".join(map(visible, text.split("\n")))
+
+
+@lru_cache(maxsize=8192)
+def width_of(text: str) -> int:
+    return cell_len(visible(text))
+
+
+def line_width(line: Line) -> int:
+    return sum(width_of(span.text) for span in line)
+
+
+def plain(line: Line) -> str:
+    return "".join(visible(span.text) for span in line).rstrip()
+
+
+def shortened(text: str, width: int) -> str:
+    return text if width_of(text) <= width else set_cell_size(visible(text), max(width - 1, 0)) + "…"
+
+
+def padded(text: str, width: int) -> str:
+    text = shortened(text, width)
+    return text + " " * (width - width_of(text))
+
+
+def fitted(line: Line, width: int) -> Line:
+    """Exactly as wide as asked: padded, or cut with an ellipsis."""
+    if (spare := width - line_width(line)) >= 0:
+        return [*line, Span(" " * spare)]
+    kept: Line = []
+    for span in line:
+        if width_of(span.text) >= width:
+            return [*kept, span._replace(text=shortened(span.text + " ", width))]
+        kept.append(span)
+        width -= width_of(span.text)
+    return kept
+
+
+def spread(left: Line, right: Line, width: int) -> Line:
+    return [*fitted(left, max(width - line_width(right) - 2, 1)), Span("  "), *right]
+
+
+def wrap(content: str | Iterable[Span], width: int, role: Role = "", *, lead: Line | None = None) -> list[Line]:
+    """Break at spaces and line ends. `lead` opens the first line, and the others hang under its end."""
+    opening = lead or []
+    room = max(width - line_width(opening), 8)
+    lines: list[Line] = [[]]
+    used = 0
+    for word in _words([Span(content, role)] if isinstance(content, str) else content):
+        size = line_width(word)
+        if word[0].text == "\n" or (used + size > room and used):
+            lines.append([])
+            used = 0
+            if word[0].text.isspace():
+                continue
+        for span in word:
+            for at, piece in enumerate(chop_cells(visible(span.text), room) if size > room else [span.text]):
+                if at or (size > room and used + width_of(piece) > room):
+                    lines.append([])
+                    used = 0
+                lines[-1].append(span._replace(text=piece))
+                used += width_of(piece)
+    hanging = [Span(" " * line_width(opening))] if opening else []
+    return [(hanging if at else opening) + line for at, line in enumerate(lines)]
+
+
+def _words(spans: Iterable[Span]) -> list[Line]:
+    """Runs that stay together. A word may change style midway, and a clickable span is never split."""
+    words: list[Line] = []
+    for span in spans:
+        for piece in filter(None, [span.text] if span.target else re.split(r"(\n| +)", span.text)):
+            if words and not piece.isspace() and not words[-1][0].text.isspace():
+                words[-1].append(span._replace(text=piece))
+            else:
+                words.append([span._replace(text=piece)])
+    return words
+
+
+def beside(left: Sequence[Line], right: Sequence[Line], at: int) -> list[Line]:
+    """Two blocks side by side, the second from column `at`."""
+    rows = range(max(len(left), len(right)))
+    return [fitted(left[n] if n < len(left) else [], at) + (right[n] if n < len(right) else []) for n in rows]
+
+
+def window(first: int, wanted: int, size: int, total: int) -> int:
+    """The first of `size` items to show, moved as little as keeps `wanted` among them."""
+    return max(0, min(max(min(first, wanted), wanted - size + 1), total - size))
+
+
+def bar(share: float, width: int = 5) -> Line:
+    filled = round(share * width)
+    return [Span("█" * filled, "accent"), Span("░" * (width - filled), "dim")]
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
