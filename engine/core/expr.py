@@ -78,6 +78,14 @@ class Cell(Expr):
         return self.table.raw_at(self.index)
 
     @property
+    def number(self) -> float:
+        """The value of a cell that is known to hold a number."""
+        raw = self.raw
+        if not isinstance(raw, int | float):
+            raise TypeError(f"{self.name} holds no number")
+        return raw
+
+    @property
     def labels(self) -> tuple[str, ...]:
         return tuple(axis.labels[at] for axis, at in zip(self.table.axes, self.index, strict=True))
 

@@ -15,8 +15,9 @@ from engine.errors import InputError
 from engine.inputs import END, START, Vector, Whole
 from engine.inputs.fields import Line
 from engine.ngrams.model import Model, ModelProblem
+from engine.ngrams.order_tables import Gram
 from engine.ngrams.samples import CORPUS, sample_corpus
-from engine.ngrams.tables import Gram, ModelTables
+from engine.ngrams.tables import ModelTables
 
 
 class GenerateProblem(ModelProblem):

@@ -14,8 +14,9 @@ from engine.errors import InputError, quoted
 from engine.inputs import END, START, Corpus, at_most
 from engine.ngrams.counts import continuation_counts, count_ngrams
 from engine.ngrams.model import Model, ModelProblem
+from engine.ngrams.order_tables import Gram
 from engine.ngrams.samples import CORPUS, sample_corpus
-from engine.ngrams.tables import Gram, ModelTables
+from engine.ngrams.tables import ModelTables
 
 MOST_TEST_TOKENS = 200_000
 STEPPED_FACTORS = 30
@@ -231,7 +232,7 @@ def _add_k(shared: ModelTables) -> tuple[Table, list[Slip]]:
     reconstituted = Table(
         "reconstituted",
         top.p.axes,
-        lambda *at: top.p[at].raw * top.total[at[:-1]].raw,  # type: ignore[operator]
+        lambda *at: top.p[at].number * top.total[at[:-1]].number,
         lambda *at: top.p[at] * top.total[at[:-1]],
         about="the count that would give this probability without smoothing",
         form=top.count.form.replace("c(", "c*("),
