@@ -81,7 +81,7 @@ def with_bias_feature(rows: Any) -> Array:
 
 def step_sizes(problem: LinearProblem) -> Array:
     """η for each weight, the bias first."""
-    return problem.learning_rate * np.array([problem.use_bias] + [1] * len(problem.x[0]))
+    return np.array([problem.learning_rate * problem.use_bias] + [problem.learning_rate] * len(problem.x[0]))
 
 
 def sample_points(rng: Random, count: int) -> list[list[int]]:

@@ -9,7 +9,23 @@ from pydantic import Field
 from engine.algorithm import Algorithm, Ask
 from engine.arrays import Array, clean_sum, first_best
 from engine.classify.linear import Examples, LinearProblem, sample_points, step_sizes, with_bias_feature
-from engine.core import Axis, Cell, Expr, Grid, Slip, Step, Table, Trace, call, const, instead, over, stated, when
+from engine.core import (
+    Axis,
+    Cell,
+    Expr,
+    Grid,
+    Region,
+    Slip,
+    Step,
+    Table,
+    Trace,
+    call,
+    const,
+    instead,
+    over,
+    stated,
+    when,
+)
 from engine.errors import InputError
 from engine.inputs import Labels, at_most
 
@@ -126,7 +142,7 @@ def trace(problem: MulticlassProblem) -> Trace:
 
     steps = [Step("Every class starts with zero weights.", w.part(0), b.part(0))]
     for t in range(1, last + 1):
-        scored = [score.part(t), winner[t]]
+        scored: list[Region | Cell] = [score.part(t), winner[t]]
         changed = [move.part(t), w.part(t), b.part(t)]
         opening = f"{data.opening(t)}, class {y[row_at(t)]}"
         if moves[t - 1].any():

@@ -93,7 +93,7 @@ def trace(problem: PerceptronProblem) -> Trace:
     labels = np.where(np.array(problem.y) > 0, 1, -1)
     first = np.append(problem.initial_bias, or_zeros(problem.initial_weights, len(problem.x[0])))
     run = perceptron(with_bias_feature(problem.x), labels, first, step_sizes(problem), problem.epochs)
-    data = Examples.of(problem, labels)
+    data = Examples.of(problem, labels.tolist())
     x, y, row_at, last = data.x, data.y, data.row_at, len(run.scores)
     visits, passes, eta = data.visits(last), Axis.numbered("pass", len(run.wrong)), const(problem.learning_rate, "η")
 

@@ -73,10 +73,8 @@ def show(value: Value, digits: int = DIGITS) -> str:
     if value.is_zero():
         return "0"
     size = value.copy_abs().normalize(ARITHMETIC)
-    if value.is_infinite():
-        text = "∞"
-    else:
-        text = f"{size:f}" if -4 <= size.adjusted() < 12 else f"{size:e}".replace("e+", "e")
+    text = f"{size:f}" if -4 <= size.adjusted() < 12 else f"{size:e}".replace("e+", "e")
+    text = "∞" if value.is_infinite() else text
     return "−" + text if value < 0 else text
 
 

@@ -1,6 +1,7 @@
 """Running text as an input, and the options that cut it into sentences and tokens."""
 
 import re
+from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
@@ -13,7 +14,7 @@ from engine.inputs.problem import Problem
 START, END, UNKNOWN = "<s>", "</s>", "<UNK>"
 
 _MARKER = r"</?s>|<UNK>"
-_TOKENS = {
+_TOKENS: dict[str, Callable[[str], list[str]]] = {
     "whitespace": str.split,
     "words": re.compile(rf"\w+(?:['’]\w+)*|{_MARKER}|[^\w\s]").findall,
     "characters": re.compile(rf"{_MARKER}|\S").findall,
@@ -54,8 +55,7 @@ class TextProblem(Problem):
     def cut(self, line: str) -> list[str]:
         if self.lowercase:
             line = line.lower().replace(UNKNOWN.lower(), UNKNOWN)
-        tokens: list[str] = _TOKENS[self.tokens](line)
-        return tokens
+        return _TOKENS[self.tokens](line)
 
     def sentences(self, corpus: list[str]) -> list[list[str]]:
         """Tokens by sentence. Markers in the text end a sentence and are dropped, so padding never doubles them."""

@@ -128,7 +128,7 @@ def labelled_vector(text: str) -> dict[str, str]:
         if len(pair) != 2:
             raise InputError(f"{quoted(' '.join(pair))} should be a label and a number, as in 'a = 0.5'.")
     _no_repeats([label for label, _ in pairs], "label")
-    return dict(map(tuple, pairs))  # type: ignore[arg-type]
+    return {pair[0]: pair[1] for pair in pairs}
 
 
 def _no_repeats(labels: list[str], what: str) -> None:

@@ -93,10 +93,11 @@ def trace(problem: BackpropProblem) -> Trace:
     gradients, links = backward_mode(slopes, names), list(slopes)
     nodes, variables = Axis("node", names), Axis("variable", list(inputs))
 
-    def at(name: str | float) -> Expr:
-        if not isinstance(name, str):
-            return const(name)
+    def cell_of(name: str) -> Cell:
         return given[variables.find(name)] if name in inputs else value[list(program).index(name)]
+
+    def at(operand: str | float) -> Expr:
+        return cell_of(operand) if isinstance(operand, str) else const(operand)
 
     def value_rule(n: int) -> Expr:
         step = list(program.values())[n]
@@ -166,9 +167,9 @@ def trace(problem: BackpropProblem) -> Trace:
         )
 
     shown = [
-        Node(name if name in inputs else f"{name} = {program[name]}", [at(name), gradient[n]])
+        Node(name if name in inputs else f"{name} = {program[name]}", [cell_of(name), gradient[n]])
         for n, name in enumerate(names)
-    ]  # type: ignore[list-item]
+    ]
     graph = Graph("graph", shown, [Edge(names.index(a), names.index(b), edge[e]) for e, (a, b) in enumerate(links)])
     views: list[View] = [graph]
     results: dict[str, Any] = {"value": at(out), "gradients": gradient}

@@ -74,7 +74,7 @@ def build(expression: str, variables: list[str]) -> dict[str, Step]:
                 )
             step = Step(tree.operation, tuple(add(operand) for operand in tree.operands))
             if not name and not any(isinstance(operand, str) for operand in step.operands):
-                return float(evaluate(tree))  # type: ignore[arg-type]
+                return float(evaluate(tree) or 0)
         else:
             leaf = evaluate(tree)
             step = Step("same", (leaf if isinstance(leaf, str) else float(leaf or 0),))

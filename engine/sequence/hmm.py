@@ -131,7 +131,7 @@ class HmmTables:
             ),
             Slip(
                 "transposed",
-                "The transition table was read backwards. Its row is the state you leave, its column the one you enter.",
+                "The transition table was read backwards. Its row is the state you leave, its column the one entered.",
                 misread(self.a, lambda i, j: self.a[j, i]),
             ),
         ]

@@ -106,7 +106,7 @@ def trace(problem: HmmProblem) -> Trace:
     back = Table(
         "back",
         [times, states],
-        lambda t, j: states.labels[run.back[t, j]] if t and run.best[t, j] > -np.inf else None,
+        lambda t, j: states.labels[int(run.back[t, j])] if t and run.best[t, j] > -np.inf else None,
         lambda t, j: ways_in("argmax", t, j),
         about="the state that the best path into {1} at time {0} came from",
     )

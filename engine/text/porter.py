@@ -8,6 +8,7 @@ from pydantic import Field
 
 from engine.algorithm import Algorithm, Ask
 from engine.core import Axis, Cell, Expr, Grid, Slip, Spans, Step, Table, Trace, const, instead, stated
+from engine.core.views import View
 from engine.inputs import Problem, Tokens
 from engine.text import dictionary
 from engine.text.porter_rules import REPAIR, STEPS, Rule, ends_short, measure, pattern, porter, stem_of
@@ -201,7 +202,7 @@ def trace(problem: PorterProblem) -> Trace:
                 focus=after[n, last],
             )
         )
-    views = [
+    views: list[View] = [
         Grid("steps", columns, spine=stages, layers=rows),
         Spans("letters", letters, kinds),
         Grid("stems", [given, size, stems]),

@@ -26,7 +26,7 @@ def attention(q: Array, k: Array, v: Array, *, scaled: bool, causal: bool) -> At
     if scaled:
         scores = scores / np.sqrt(q.shape[1])
     if causal:
-        scores = np.where(np.tri(*scores.shape, dtype=bool), scores, -np.inf)
+        scores = np.where(np.tri(len(q), len(k)) > 0, scores, -np.inf)
     weights = softmax(scores)
     return Attention(scores, weights, weights @ v)
 
