@@ -68,15 +68,17 @@ class Rework:
                 yield from self._missing(part)
 
 
-def ancestors(cells: Iterable[Cell], through: Callable[[Cell], bool] = lambda cell: True) -> list[Cell]:
-    """Every cell that these rest on, nearest first, looking past only those for which `through` holds."""
+def ancestors(
+    cells: Iterable[Cell], through: Callable[[Cell], bool] = lambda cell: True, most: int = MOST_CELLS
+) -> list[Cell]:
+    """Up to `most` cells that these rest on, nearest first, looking past only those for which `through` holds."""
     found: dict[Cell, None] = {}
     frontier = list(cells)
-    while frontier and len(found) < MOST_CELLS:
+    while frontier and len(found) < most:
         fresh = [source for cell in frontier for source in sources(cell.tree) if source not in found]
         found.update(dict.fromkeys(fresh))
         frontier = list(dict.fromkeys(filter(through, fresh)))
-    return list(found)
+    return list(found)[:most]
 
 
 def tied_values(tree: Expr, read: Reader = stored) -> list[Value]:
