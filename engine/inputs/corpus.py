@@ -1,6 +1,7 @@
 """Running text as an input, and the options that cut it into sentences and tokens."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
@@ -19,7 +20,9 @@ _TOKENS: dict[str, Callable[[str], list[str]]] = {
     "words": re.compile(rf"\w+(?:['’]\w+)*|{_MARKER}|[^\w\s]").findall,
     "characters": re.compile(rf"{_MARKER}|\S").findall,
 }
-_SENTENCE_END = re.compile(r"""(?<=[.!?])\s+(?!</s>)|(?<=[.!?]["'”’)])\s+|\n\s*\n""")
+_SENTENCE_END = re.compile(r"""[.!?]["'”’)]?(?=\s)""")
+_BLANK_LINE = re.compile(r"\n\s*\n")
+_EDGE = re.compile("</?[sS]>")
 
 
 def _joined(given: Any) -> Any:
@@ -53,14 +56,14 @@ class TextProblem(Problem):
     )
 
     def cut(self, line: str) -> list[str]:
+        line = unicodedata.normalize("NFC", line)  # é is one letter, however it was typed
+        line = line.replace("<S>", START).replace("</S>", END)
         if self.lowercase:
             line = line.lower().replace(UNKNOWN.lower(), UNKNOWN)
         return _TOKENS[self.tokens](line)
 
     def sentences(self, corpus: list[str]) -> list[list[str]]:
         """Tokens by sentence. Markers in the text end a sentence and are dropped, so padding never doubles them."""
-        text = "\n".join(corpus)
-        lines = _SENTENCE_END.split(text) if self.split == "sentences" else corpus
-        if START in text or END in text:
-            lines = [part for line in lines for part in re.split("</?s>", line)]
-        return [tokens for line in lines if (tokens := self.cut(line))]
+        if self.split == "sentences":
+            corpus = [_SENTENCE_END.sub(rf"\g<0>{END}", _BLANK_LINE.sub(END, "\n".join(corpus)))]
+        return [tokens for line in corpus for part in _EDGE.split(line) if (tokens := self.cut(part))]

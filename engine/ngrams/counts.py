@@ -80,6 +80,14 @@ class Level:
         return np.asarray(self.gram_keys[low:high][self.counts[low:high] > 0] % self.base)
 
 
+def _numbered(keys: Array) -> tuple[Array, Array]:
+    """The different keys in order, and each key's position among them."""
+    if keys.max() > len(keys):
+        return np.unique(keys, return_inverse=True)
+    present = np.bincount(keys) > 0  # keys this dense need no sorting
+    return np.flatnonzero(present), (np.cumsum(present) - 1)[keys]
+
+
 def count_ngrams(tokens: Array, depth: Array, order: int, base: int) -> list[Level]:
     """`tokens` holds the padded sentences end to end, and `depth` each token's place in its sentence."""
     levels = []
@@ -87,14 +95,14 @@ def count_ngrams(tokens: Array, depth: Array, order: int, base: int) -> list[Lev
     for n in range(1, order + 1):
         at = np.flatnonzero((tokens != 0) & (depth >= n - 1))  # no n-gram ends in <s> or crosses sentences
         keys = history[at] * base + (tokens[at - n + 1] if n > 1 else 0)
-        history_keys, history[at] = np.unique(keys, return_inverse=True)
+        history_keys, history[at] = _numbered(keys)
         somewhere = np.empty(len(history_keys), dtype=np.int64)
         somewhere[history[at]] = at
-        gram_keys, gram, counts = np.unique(history[at] * base + tokens[at], return_inverse=True, return_counts=True)
+        gram_keys, gram = _numbered(history[at] * base + tokens[at])
         ending_at = np.full(len(tokens), -1)
         ending_at[at] = gram
         histories = tokens[somewhere[:, None] + np.arange(1 - n, 0)]
-        levels.append(Level(history_keys, histories, gram_keys, counts, ending_at, base))
+        levels.append(Level(history_keys, histories, gram_keys, np.bincount(gram), ending_at, base))
     return levels
 
 

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 Gram = tuple[str, ...]
 BLOCK = 256
 LISTED_SOURCES = 12
+SUMMED_TERMS = 200  # a longer row's total names its largest counts and lumps the rest
 ORDER_NAMES = ["unigram", "bigram", "trigram", "4-gram", "5-gram"]
 
 
@@ -159,7 +160,12 @@ class OrderTables:
     def _total_rule(self, *row: int) -> Expr:
         if not (words := self.seen_after(*row)):
             return stated(0, "The corpus never has this history before a word")
-        return over("sum", "w", self.shared.words, lambda w: self.count[(*row, w)], only=words)
+        if len(words) <= SUMMED_TERMS:
+            return over("sum", "w", self.shared.words, lambda w: self.count[(*row, w)], only=words)
+        counts = self.level.count(np.array(self._id(*row)), np.array(words) + 1)
+        largest, others = np.split(np.argsort(-counts, kind="stable"), [5])
+        rest = const(int(counts[others].sum()), f"the {len(others):,} other counts")
+        return call("sum", *(self.count[(*row, words[at])] for at in largest), rest)
 
     def _followers_rule(self, row: int) -> Expr:
         words = self.seen_after(row)
