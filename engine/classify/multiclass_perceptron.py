@@ -135,7 +135,7 @@ def trace(problem: MulticlassProblem) -> Trace:
     def converged_rule() -> Expr:
         final = (cell for t in range(last - len(gold) + 1, last + 1) for cell in move.part(t).cells())
         moved = [cell for cell in final if cell.value]
-        return stated(not moved, f"The last pass made {len(moved)} updates", moved)
+        return stated(not moved, f"The last pass made {len(moved) or 'no'} update{'s' * (len(moved) > 1)}", moved)
 
     converged = not moves[-len(gold) :].any()
     done = Table("converged", [], converged, converged_rule, about="whether the last pass made no update")

@@ -1,5 +1,6 @@
 """Write a tree on one line, with names or with numbers, keeping track of which text is which cell."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -7,7 +8,7 @@ from typing import NamedTuple
 from engine.core.expr import Call, Cell, Const, Expr, Noted, Over, Stated, Switch, evaluate, taken
 from engine.core.numbers import Value, show
 
-MOST_TERMS = 6  # of a long sum; the rest are counted
+MOST_TERMS = 7  # of a long sum; the rest are counted
 
 _COMPARISON, _SUM, _PRODUCT, _SIGN, _POWER, _ATOM = range(6)
 _INFIX = {
@@ -59,7 +60,7 @@ class _Writer:
         """The pieces, and how tightly they bind."""
         match tree:
             case Cell():
-                return self._number(self.spell(tree), tree) if self.spell else ([Piece(tree.name, tree)], _ATOM)
+                return self._number(self.spell(tree), tree) if self.spell else self._name(tree)
             case _General(name):
                 return [Piece(name)], _ATOM
             case Const(_, name) if name and not self.spell:
@@ -77,6 +78,11 @@ class _Writer:
         raise TypeError(f"not an expression: {tree!r}")
 
     @staticmethod
+    def _name(cell: Cell) -> tuple[list[Piece], int]:
+        """A name such as "ln P" needs brackets, or ln P / N would read as the log of a quotient."""
+        return [Piece(cell.name, cell)], _SUM if re.match(r"\w+ ", cell.table.form) else _ATOM
+
+    @staticmethod
     def _number(text: str, cell: Cell | None = None) -> tuple[list[Piece], int]:
         return [Piece(text, cell)], _PRODUCT if "/" in text else _SIGN if text.startswith("−") else _ATOM
 
@@ -91,12 +97,14 @@ class _Writer:
         if operation == "negate":
             return [Piece("−"), *self._operand(operands[0], _PRODUCT)], _SIGN
         if operation not in _INFIX:
-            listed = _separated([self.write(operand)[0] for operand in operands[:MOST_TERMS]], ", ", len(operands))
+            listed = _separated([self.write(operand)[0] for operand in _shown(operands)], ", ", len(operands))
             return [Piece(_FUNCTIONS.get(operation, operation) + "("), *listed, Piece(")")], _ATOM
         sign, binding = _INFIX[operation]
-        first = self._operand(operands[0], _ATOM if operation == "power" else binding, leading=True)
+        # a / b × c would read as a / (b × c)
+        after_quotient = binding == _PRODUCT and isinstance(operands[0], Call) and operands[0].operation == "divide"
+        first = self._operand(operands[0], _ATOM if operation == "power" or after_quotient else binding, leading=True)
         tighter = binding if operation in ("sum", "product") else binding + 1
-        rest = [self._operand(x, tighter, leading=binding == _COMPARISON) for x in operands[1:MOST_TERMS]]
+        rest = [self._operand(x, tighter, leading=binding == _COMPARISON) for x in _shown(operands)[1:]]
         return _separated([first, *rest], sign, len(operands)), binding
 
     def _over(self, tree: Over) -> tuple[list[Piece], int]:
@@ -105,15 +113,20 @@ class _Writer:
             opening = f"{_BIG.get(tree.operation, tree.operation)} over {tree.variable} [ "
             return [Piece(opening), *self.write(general)[0], Piece(" ]")], _ATOM
         if tree.operation == "argmax":
-            pairs = zip(tree.labels[:MOST_TERMS], tree.terms, strict=False)
+            pairs = zip(tree.labels, _shown(tree.terms), strict=False)
             listed = [[Piece(f"{label}: "), *self.write(term)[0]] for label, term in pairs]
             return [Piece("argmax("), *_separated(listed, ", ", len(tree.terms)), Piece(")")], _ATOM
         return self.write(tree.terms[0]) if len(tree.terms) == 1 else self._call(tree.operation, tree.terms)
 
 
+def _shown(terms: Sequence[Expr]) -> Sequence[Expr]:
+    """All the terms, or so few that at least two are left to count."""
+    return terms if len(terms) <= MOST_TERMS else terms[: MOST_TERMS - 1]
+
+
 def _separated(groups: list[list[Piece]], separator: str, total: int) -> list[Piece]:
     if total > len(groups):
-        groups = [*groups, [Piece(f"… {total - len(groups):,} more")]]
+        groups = [*groups, [Piece(f"… ({total - len(groups):,} more terms)")]]
     return [piece for at, group in enumerate(groups) for piece in ([Piece(separator)] if at else []) + group]
 
 

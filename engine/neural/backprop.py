@@ -174,8 +174,9 @@ def trace(problem: BackpropProblem) -> Trace:
     views: list[View] = [graph]
     results: dict[str, Any] = {"value": at(out), "gradients": gradient}
 
-    paths = [path for path in islice(_paths(slopes, out), LISTED_PATHS + 1) if path[0] in inputs]
-    if 0 < len(paths) <= LISTED_PATHS:
+    found = list(islice(_paths(slopes, out), LISTED_PATHS + 1))
+    paths = [path for path in found if path[0] in inputs]
+    if paths and len(found) <= LISTED_PATHS:  # all of them or none, since they are said to add up
         paths.sort(key=lambda path: names.index(path[0]))
         along = Table(
             "path",

@@ -47,9 +47,8 @@ class Step(NamedTuple):
     operands: tuple[str | float, ...]  # earlier names, or constants
 
     def __str__(self) -> str:
-        return OPERATIONS[self.operation].written.format(
-            *(x if isinstance(x, str) else f"{x:g}" for x in self.operands)
-        )
+        written = (x if isinstance(x, str) else f"(−{-x:g})" if x < 0 else f"{x:g}" for x in self.operands)
+        return OPERATIONS[self.operation].written.format(*written)
 
 
 def build(expression: str, variables: list[str]) -> dict[str, Step]:

@@ -83,7 +83,7 @@ class _Scoring:
             logs,
             lambda i: call("ln", factor[i]),
             about="the log of factor {0}",
-            heading="ln factor",
+            form="ln factor({0})",
         )
         self.sentence = Table(
             "sentence",

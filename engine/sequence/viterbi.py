@@ -124,7 +124,8 @@ def trace(problem: HmmProblem) -> Trace:
 
     _, log_total = forward(model.lattice)
     joint = scalar("probability", "P(Q, O)", run.score, ways_out("max"), "the joint probability of best path and words")
-    log_p = Table("log_probability", [], run.score, lambda: call("ln", joint.cell), about="its log", form="ln P(Q, O)")
+    about = "the log of the joint probability of best path and words"
+    log_p = Table("log_probability", [], run.score, lambda: call("ln", joint.cell), about=about, form="ln P(Q, O)")
     from_forward = stated(
         from_log(log_total), "The forward algorithm gives this: the same trellis with a sum for each max"
     )

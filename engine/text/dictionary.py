@@ -31,9 +31,10 @@ def lemmas(word: str) -> dict[str, list[str]]:
 
 
 def forms(lemma: str, part: str | None = None) -> list[str]:
-    """Every wordform of a lemma, shortest first."""
+    """Every wordform of a lemma, shortest first. Clitics such as 's are pieces of words, and are left out."""
     entries, lemma = _entries(), lemma.lower()
     ends = (match.start() for match in re.finditer(rf"{re.escape(lemma)}(?=[/\n])", entries))
     words = {entries[entries.rfind("\n", 0, at) + 1 : at].partition(",")[0] for at in ends if entries[at - 1] in ",/"}
     having = [w for w in words if any(lemma in found for p, found in lemmas(w).items() if part in (None, p))]
-    return sorted((word for word in having if word.islower()), key=lambda word: (word != lemma, len(word), word))
+    whole = (word for word in having if word.islower() and not word.startswith("'"))
+    return sorted(whole, key=lambda word: (word != lemma, len(word), word))

@@ -143,15 +143,17 @@ def trace(problem: PorterProblem) -> Trace:
         stem = runs[n][s].stem
         return (
             measure(stem),
-            f'What would be left is "{stem}": {pattern(stem)}. Count each V followed by C',
+            f'What would be left is "{stem}": {pattern(stem) or "empty"}. Count each V followed by C',
             [tried[n, s]],
         )
 
     def tested(n: int, s: int, rule: Rule) -> tuple[Any, str, list[Cell]]:
         stem = runs[n][s].stem
-        facts = f'"{stem}" is {pattern(stem)}, with m = {measure(stem)}'
+        facts = f'"{stem}" is {pattern(stem) or "empty"}, with m = {measure(stem)}'
         if "CVC" in rule.condition:
             facts += f", and {'ends' if ends_short(stem) else 'does not end'} in CVC (the last not w, x or y)"
+        elif "ends" in rule.condition and stem:
+            facts += f", and ends in {stem[-1]}"
         reason = "This rule has no condition" if rule.condition == "always" else facts
         return runs[n][s].fired, reason, [needs[n, s], stem_m[n, s]]
 
