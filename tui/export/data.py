@@ -14,7 +14,8 @@ MOST_WORKED_CELLS = 24  # of one step
 
 def run_as_data(run: Run, *, steps: bool) -> dict[str, Any]:
     trace = run.trace
-    data = {"algorithm": run.algorithm, "input": run.problem.model_dump(mode="json"), "result": trace.result}
+    data: dict[str, Any] = {"algorithm": run.algorithm, "input": run.problem.model_dump(mode="json")}
+    data["result"] = trace.result
     if steps:
         data |= {"tables": list(map(_table, trace.tables.values())), "steps": list(map(_step, trace.steps))}
     return data

@@ -1,0 +1,1 @@
+"""Questions: how they are made, read, marked and worked through."""

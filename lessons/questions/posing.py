@@ -1,0 +1,71 @@
+"""From a skill, a code, a saved recipe or a lesson's page to a question."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from random import Random
+from typing import Any, NamedTuple
+
+from engine.core.names import find
+from engine.errors import InputError, quoted
+from lessons import skills
+from lessons.directives import Authored, Practice, Try
+from lessons.lesson import Lesson, load
+from lessons.questions import authored, generated
+from lessons.questions.from_trace import solver_for, targets_for
+from lessons.questions.question import Question
+from lessons.quotes import quoter, run_of
+from lessons.skills import Skill
+
+SEED_LETTERS = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"  # without those that are misread: 0 O 1 I L
+SEED_LENGTH = 5
+
+
+class Posed(NamedTuple):
+    question: Question
+    recipe: dict[str, Any]  # JSON that gives the same question again
+    slips: set[str]  # those that it can show
+
+
+def new_seed(rng: Random) -> str:
+    return "".join(rng.choices(SEED_LETTERS, k=SEED_LENGTH))
+
+
+def for_skill(skill: Skill, seed: str) -> Posed:
+    code = f"{skill.id}-{seed}"
+    if skill.authored:
+        question = authored.pose(skill.authored, quoter(load(skill.lesson.id)), Random(code))
+        return Posed(replace(question, skill=skill.id, code=code), {"code": code}, set())
+    draft = generated.draw(skill.id, Random(code))
+    return Posed(replace(draft.question, skill=skill.id, code=code), {"code": code, **draft.recipe}, draft.slips)
+
+
+def _decoded(code: str) -> tuple[Skill, str]:
+    skill_id, _, seed = code.strip().rpartition("-")
+    if len(seed) != SEED_LENGTH or not set(seed.upper()) <= set(SEED_LETTERS):
+        raise InputError(f"{quoted(code)} is not a question's code. One looks like viterbi.cell-7F3K2.")
+    return skills.get(skill_id.lower()), seed.upper()
+
+
+def from_code(code: str) -> Question:
+    return for_skill(*_decoded(code)).question
+
+
+def from_recipe(recipe: Mapping[str, Any]) -> Question:
+    skill, seed = _decoded(recipe["code"])
+    if skill.authored:
+        return for_skill(skill, seed).question
+    return replace(generated.pose(skill.id, recipe), skill=skill.id, code=recipe["code"])
+
+
+def on_page(lesson: Lesson, activity: Try | Practice | Authored, rng: Random) -> Question:
+    if isinstance(activity, Authored):
+        question = authored.pose(activity, quoter(lesson), rng)
+        return replace(question, skill=f"{lesson.entry.id}.{activity.id}")
+    if isinstance(activity, Practice):
+        return for_skill(skills.get(activity.skill), new_seed(rng)).question
+    run, ask = run_of(lesson, activity.problem), skills.ask_of(activity.skill)
+    cells = [cell for name in activity.cells for cell in find(run.trace, name)]
+    if not cells or any(cell.tree is None for cell in cells):
+        raise InputError("cells must name cells that are computed, not inputs or blanks.")
+    question = generated.asked(ask, targets_for(solver_for(run, cells, ask), cells, ask))
+    return replace(question, skill=activity.skill, prompt=quoter(lesson)(activity.prompt) or question.prompt)

@@ -1,0 +1,170 @@
+"""Work cells as a learner might: rightly, from rounded numbers, from their own errors, or with each slip."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from decimal import Decimal
+from functools import cached_property
+
+from engine.catalog import Run
+from engine.core import Cell, Expr, Slip, Trace
+from engine.core.explain import spell
+from engine.core.expr import sources
+from engine.core.formula import text_of, with_names, with_numbers
+from engine.core.numbers import DIGITS, Value, close
+from engine.core.rework import Rework, TooMuchWork, ancestors, tied_values
+from engine.errors import InputError
+from lessons.questions.marking import Answer, Diagnosis, Key, Readings, Trap, as_readings
+
+MOST_REDONE = 1_500  # cells; beyond these the stored values stand
+ROUNDING_DRIFT = 0.04  # rounding along the way may move an answer this far, and no further
+LONGEST_QUOTED_WORKING = 60
+
+
+@dataclass(eq=False)
+class Solver:
+    """`hidden` holds for the derived cells that the learner cannot see, and so has to work out."""
+
+    run: Run
+    hidden: Callable[[Cell], bool]
+    _variants: dict[str, Trace | None] = field(default_factory=dict)
+
+    def rests_on(self, cells: Sequence[Cell]) -> list[Cell]:
+        """The hidden cells that lead to these, and the shown ones that they start from."""
+        return ancestors(cells, self.hidden, MOST_REDONE)
+
+    def in_order(self, cells: Sequence[Cell]) -> list[Cell]:
+        """So that each cell comes after those that it reads."""
+        ordered: dict[Cell, None] = {}
+        waiting = set(cells)
+
+        def place(cell: Cell) -> None:
+            if cell in waiting:
+                waiting.remove(cell)
+                for source in sources(cell.tree):
+                    place(source)
+                ordered[cell] = None
+
+        ranks = {table: rank for rank, table in enumerate(self.run.trace.tables.values())}
+        for cell in sorted(cells, key=lambda c: (self.run.trace.step_of(c), ranks.get(c.table, 0), c.index)):
+            place(cell)
+        return list(ordered)
+
+    def variant(self, slip: Slip) -> Trace | None:
+        """The problem worked under a slip's other settings, if it can be."""
+        if slip.id not in self._variants:
+            self._variants[slip.id] = None
+            with suppress(InputError):
+                self._variants[slip.id] = self.run.changed(slip.change).trace if not callable(slip.change) else None
+        return self._variants[slip.id]
+
+
+@dataclass(eq=False)
+class Target:
+    """Cells that are typed as one answer."""
+
+    solver: Solver
+    cells: Sequence[Cell]
+
+    @cached_property
+    def behind(self) -> list[Cell]:
+        return self.solver.rests_on(self.cells)
+
+    @cached_property
+    def _reaches(self) -> list[Callable[[Cell], bool]]:
+        """How far back a learner's own working may go: these cells alone, then all that is hidden."""
+        alone = set(self.cells).__contains__
+        if len(self.behind) == MOST_REDONE:
+            return [alone, {*self.cells, *filter(self.solver.hidden, self.behind[:200])}.__contains__]
+        return [alone, self.solver.hidden] if any(map(self.solver.hidden, self.behind)) else [alone]
+
+    def _answer(self, rework: Rework, cells: Sequence[Cell] = ()) -> Answer | None:
+        with suppress(TooMuchWork):
+            return tuple(map(rework.value, cells or self.cells))
+        return None
+
+    @cached_property
+    def key(self) -> Key:
+        answer = tuple(cell.value for cell in self.cells)
+        exact = all(cell.table.kind == "count" for cell in self.cells)
+        also = [] if exact else [rough for rough in self.from_rounded if _within(rough, answer, ROUNDING_DRIFT)]
+        return Key(answer, exact, also, self._is_tied)
+
+    @cached_property
+    def from_rounded(self) -> list[Answer]:
+        ways = (Rework(redo=redo, digits=digits) for redo in self._reaches for digits in (DIGITS, 3))
+        return list(filter(None, map(self._answer, ways)))
+
+    def _is_tied(self, readings: Readings) -> bool:
+        """Whether breaking ties another way leads to these labels."""
+        typed, chosen = dict(zip(self.cells, readings, strict=True)), dict[Cell, Value]()
+        for cell in self.solver.in_order(self.cells):
+            if not isinstance(cell.value, str) or cell.tree is None:
+                return False
+            wanted = {str(reading).casefold() for reading in typed[cell]}
+            options = tied_values(cell.tree, lambda source: chosen.get(source, source.value))
+            if (label := next((x for x in options if str(x).casefold() in wanted), None)) is None:
+                return False
+            chosen[cell] = label
+        return True
+
+    def carried(self, own: Mapping[Cell, Value]) -> Answer | None:
+        given = {cell: value for cell, value in own.items() if cell not in self.cells}
+        return self._answer(Rework(redo=self._reaches[-1], given=given)) if given else None
+
+    @cached_property
+    def traps(self) -> list[Trap]:
+        return [trap for slip in self.solver.run.trace.slips for trap in self._traps_of(slip)]
+
+    def _traps_of(self, slip: Slip) -> Iterator[Trap]:
+        found: list[Answer] = []
+        for alone, answer in self._under(slip):
+            if answer is None or answer in found or self.key.accepts(as_readings(answer)) or _has_gap(answer):
+                continue
+            if alone:
+                detail = self._slipped_working(slip)
+            else:
+                detail = "The slip is carried through from the earlier cells." if found else ""
+            found.append(answer)
+            yield Trap(answer, Diagnosis(slip.kind, slip.id, slip.message, detail))
+
+    def _under(self, slip: Slip) -> Iterator[tuple[bool, Answer | None]]:
+        if callable(slip.change):
+            for redo in self._reaches:
+                yield redo is self._reaches[0], self._answer(Rework(rewrite=slip.change, redo=redo))
+        elif (other := self.solver.variant(slip)) and all(found := [other.twin_of(cell) for cell in self.cells]):
+            twins = list(filter(None, found))
+            shown = [cell for cell in self.behind if cell.tree and not self.solver.hidden(cell)]
+            given = {twin: cell.value for cell in shown if (twin := other.twin_of(cell))}
+            yield False, self._answer(Rework(given=given), twins) if given else tuple(twin.value for twin in twins)
+
+    def _slipped_working(self, slip: Slip) -> str:
+        cell = self.cells[0]
+        if len(self.cells) > 1 or isinstance(cell.value, str) or not (callable(slip.change) and cell.tree):
+            return ""
+        tree = slip.change(cell, cell.tree)
+        numbers, read = text_of(with_numbers(tree, spell)), sources(tree)
+        is_telling = len(read) > 1 and len(numbers) <= LONGEST_QUOTED_WORKING and not any(map(self.solver.hidden, read))
+        return f"Yours is {numbers}." if is_telling else ""
+
+    def masked_slips(self) -> int:
+        """How many slips change the working and still come to the right answer."""
+        named = {trap.diagnosis.id for trap in self.traps}
+        worked = [(cell, cell.tree) for cell in [*self.cells, *filter(self.solver.hidden, self.behind)] if cell.tree]
+        return sum(
+            any(_differs(tree, slip.change(cell, tree)) for cell, tree in worked)
+            for slip in self.solver.run.trace.slips
+            if callable(slip.change) and slip.id not in named
+        )
+
+
+def _differs(tree: Expr, other: Expr) -> bool:
+    return tree != other and text_of(with_names(tree)) != text_of(with_names(other))
+
+
+def _within(answer: Answer, key: Answer, relative: float) -> bool:
+    return all(close(value, wanted, relative) for value, wanted in zip(answer, key, strict=True))
+
+
+def _has_gap(answer: Answer) -> bool:
+    return any(value is None or (isinstance(value, Decimal) and value.is_nan()) for value in answer)

@@ -1,0 +1,1 @@
+"""The learner's record, and what is planned from it."""

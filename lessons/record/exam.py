@@ -1,0 +1,144 @@
+"""A mock exam or a placement test: answers are collected without feedback, and marked at the end."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from random import Random
+from statistics import fmean
+from typing import Any, Literal, NamedTuple
+from uuid import uuid4
+
+from engine.errors import InputError
+from lessons import course, skills
+from lessons.course import Entry
+from lessons.questions import posing
+from lessons.questions.attempt import mark_all
+from lessons.questions.marking import Verdict
+from lessons.questions.posing import Posed
+from lessons.questions.question import Question
+from lessons.record import practice
+from lessons.record.progress import Progress
+from lessons.record.rows import KNOWN, OPENED, Place, Row, SavedExam
+from lessons.skills import Skill
+
+Purpose = Literal["mock", "placement"]
+
+QUESTIONS = 12
+MINUTES_EACH = 3
+PLACEMENT_LESSONS = 6
+
+
+@dataclass
+class Paper:
+    """All that is saved. Its fields are part of the progress format."""
+
+    purpose: Purpose
+    recipes: list[dict[str, Any]]
+    answers: list[list[str]]  # for each question, the text of each blank
+    seconds: float  # allowed; 0 is no limit
+    used: float = 0.0  # the clock stands still while the tutor is closed
+    position: int = 0
+    is_handed_in: bool = False
+
+
+class Marked(NamedTuple):
+    question: Question
+    skill: Skill
+    texts: list[str]
+    verdicts: list[Verdict]
+
+    @property
+    def score(self) -> float:
+        return fmean(verdict.earns_credit for verdict in self.verdicts)
+
+
+@dataclass(eq=False)
+class Exam:
+    progress: Progress
+    paper: Paper
+    questions: list[Question]
+    id: str = field(default_factory=lambda: uuid4().hex)
+
+    @property
+    def seconds_left(self) -> float | None:
+        return max(self.paper.seconds - self.paper.used, 0) if self.paper.seconds else None
+
+    def save(self, *also: Row) -> None:
+        self.progress.store.put([SavedExam(self.id, self.progress.stamp(), json.dumps(asdict(self.paper))), *also])
+
+    @cached_property
+    def marked(self) -> list[Marked]:
+        return [
+            Marked(question, skills.get(question.skill), texts, mark_all(question.blanks, texts))
+            for question, texts in zip(self.questions, self.paper.answers, strict=True)
+        ]
+
+    def known_lessons(self) -> list[Entry]:
+        lessons = dict.fromkeys(each.skill.lesson for each in self.marked)
+        return [entry for entry in lessons if all(m.score == 1 for m in self.marked if m.skill.lesson is entry)]
+
+    def hand_in(self) -> None:
+        """One write holds it all. A question left blank says nothing about a skill, so it is not recorded."""
+        self.paper.is_handed_in, progress = True, self.progress
+        rows: list[Row] = []
+        for number, each in enumerate(self.marked):
+            if any(text.strip() for text in each.texts):
+                slips = [slip for verdict in each.verdicts for slip in verdict.named]
+                rows.append(progress.answered(f"{self.id}-{number}", each.question, each.score, slips))
+        if self.paper.purpose == "placement":
+            # Time 0 leaves the page and the order of visits alone; only the standing rises.
+            rows += [Place(entry.id, 0, "", KNOWN) for entry in self.known_lessons()]
+        self.save(*rows)
+
+
+def _begun(progress: Progress, purpose: Purpose, posed: Sequence[Posed], seconds: float) -> Exam:
+    questions = [each.question for each in posed]
+    blank = [[""] * len(question.blanks) for question in questions]
+    return Exam(progress, Paper(purpose, [each.recipe for each in posed], blank, seconds), questions)
+
+
+def mock(progress: Progress, pool: Sequence[Skill], rng: Random, count: int = QUESTIONS, minutes: float = 0) -> Exam:
+    return _begun(progress, "mock", practice.mixed(pool, count, rng), 60 * (minutes or MINUTES_EACH * count))
+
+
+def placement(progress: Progress, start: Entry, rng: Random) -> Exam:
+    """Two questions, one to compute and one written, on each of the next few lessons that are not done yet."""
+    lessons, places = list(course.entries().values()), progress.places()
+    onwards = lessons[lessons.index(start) :] + lessons[: lessons.index(start)]
+    posed: list[Posed] = []
+    for entry in onwards:
+        if len(posed) < 2 * PLACEMENT_LESSONS and (entry.id not in places or places[entry.id].standing == OPENED):
+            pool = [s for s in skills.of_lessons([entry], background=progress.with_background) if s.is_scored]
+            groups = ([s for s in pool if not s.authored], [s for s in pool if s.authored])
+            posed += [posing.for_skill(rng.choice(group), posing.new_seed(rng)) for group in groups if group]
+    if not posed:
+        raise InputError("Every lesson is finished or known already. Try a mock exam.")
+    return _begun(progress, "placement", posed, 0)
+
+
+def latest(progress: Progress, purpose: Purpose) -> SavedExam | None:
+    saved = [row for row in progress.store.rows(SavedExam) if json.loads(row.state).get("purpose") == purpose]
+    return saved[-1] if saved else None
+
+
+def is_unfinished(saved: SavedExam | None) -> bool:
+    return saved is not None and not json.loads(saved.state).get("is_handed_in")
+
+
+def reopened(progress: Progress, saved: SavedExam) -> Exam:
+    """A question that the course no longer has drops out; the rest keep their answers."""
+    try:
+        paper = Paper(**json.loads(saved.state))
+        kept = [
+            (recipe, posing.from_recipe(recipe), texts)
+            for recipe, texts in zip(paper.recipes, paper.answers, strict=True)
+            if skills.find(recipe["code"].rpartition("-")[0])
+        ]
+        paper.recipes = [recipe for recipe, _, _ in kept]
+        paper.answers = [[*map(str, texts), *[""] * len(q.blanks)][: len(q.blanks)] for _, q, texts in kept]
+        paper.position, paper.used = range(len(kept))[min(paper.position, len(kept) - 1)], float(paper.used)
+        paper.seconds = float(paper.seconds)
+    except (TypeError, ValueError, LookupError, AttributeError):
+        raise InputError("The saved exam cannot be opened. Start another with: nlptutor exam --new") from None
+    return Exam(progress, paper, [question for _, question, _ in kept], saved.id)

@@ -1,0 +1,89 @@
+"""Which question comes next in a quiz, a review or a worksheet."""
+
+from collections.abc import Iterator, Sequence
+from itertools import cycle, islice
+from random import Random
+
+from engine.errors import InputError
+from lessons import course, skills
+from lessons.course import Entry
+from lessons.questions import posing
+from lessons.questions.posing import Posed
+from lessons.questions.question import Question
+from lessons.record import schedule
+from lessons.record.progress import Progress
+from lessons.record.schedule import Standing
+from lessons.skills import Skill
+
+RESTING = 3  # questions before a skill may come again
+FRESH_DRAWS = 3  # samples tried for one that tempts a learner's usual slip
+
+
+def scored_skills(lessons: Sequence[Entry], *, background: bool) -> list[Skill]:
+    found = [skill for skill in skills.of_lessons(lessons, background=background) if skill.is_scored]
+    if not found:
+        raise InputError("That topic is all background. Add --background to practise it.")
+    return found
+
+
+def studied(progress: Progress) -> list[Entry]:
+    """The lessons that were opened or answered; all of them for a new learner."""
+    touched = {*progress.places(), *(each.skill.lesson.id for each in schedule.standings(progress).values())}
+    return course.in_topics(touched)
+
+
+def weight(skill: Skill, standing: Standing | None) -> float:
+    """Weak skills and repeated slips come up more. A written question soon wears out, so it comes up less."""
+    if standing is None:
+        return 0.8 if skill.authored else 1.0
+    repeats = sum(count - 1 for count in standing.habits.values())
+    return (1.05 - standing.mastery) ** 2 * (1 + repeats) * (0.5 if skill.authored else 1.5)
+
+
+def tempting(skill: Skill, standing: Standing | None, rng: Random) -> Question:
+    """A fresh question, if possible one in which the learner's usual slip would show."""
+    usual = {slip for slip, _ in standing.habits.most_common(1)} if standing and not skill.authored else set()
+    for _ in range(FRESH_DRAWS):
+        posed = posing.for_skill(skill, posing.new_seed(rng))
+        if usual <= posed.slips:
+            break
+    return posed.question
+
+
+def quiz(progress: Progress, pool: Sequence[Skill], rng: Random) -> Iterator[Question]:
+    """It never ends, and each choice takes in the answers so far."""
+    recent: list[Skill] = []
+    while True:
+        known = schedule.standings(progress)
+        rested = [skill for skill in pool if skill not in recent[-RESTING:]] or pool
+        recent += rng.choices(rested, [weight(skill, known.get(skill.id)) for skill in rested])
+        yield tempting(recent[-1], known.get(recent[-1].id), rng)
+
+
+def review(due: Sequence[Standing], rng: Random) -> Iterator[Question]:
+    return (tempting(standing.skill, standing, rng) for standing in due)
+
+
+def mixed(pool: Sequence[Skill], count: int, rng: Random) -> list[Posed]:
+    """Lessons take turns, and in each two questions to compute alternate with a written one. None comes twice."""
+    by_lesson: dict[Entry, list[Skill]] = {}
+    for skill in rng.sample(pool, len(pool)):
+        by_lesson.setdefault(skill.lesson, []).append(skill)
+    queues = [_turns(group, rng.randrange(3)) for group in by_lesson.values()]
+    chosen: dict[object, Posed] = {}
+    for queue in islice(cycle(queues), 4 * count + 4 * len(pool)):
+        for skill in islice(queue, 1):
+            posed = posing.for_skill(skill, posing.new_seed(rng))
+            chosen.setdefault(skill.id if skill.authored else repr({**posed.recipe, "code": skill.id}), posed)
+        if len(chosen) == count:
+            return list(chosen.values())
+    raise InputError(f"These topics give only {len(chosen)} different questions. Ask for fewer, or add a topic.")
+
+
+def _turns(group: Sequence[Skill], offset: int) -> Iterator[Skill]:
+    written = [skill for skill in group if skill.authored]
+    for turn, skill in enumerate(cycle(skill for skill in group if not skill.authored), offset):
+        if turn % 2 == 0 and turn and written:
+            yield written.pop()
+        yield skill
+    yield from written

@@ -1,0 +1,93 @@
+"""What the tutor notes about a learner, and asks of its notes."""
+
+from __future__ import annotations
+
+import json
+import time
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from datetime import date
+from typing import TYPE_CHECKING
+
+from engine.errors import InputError, quoted
+from lessons import course
+from lessons.course import Entry
+from lessons.record.rows import OPENED, Answered, Place, Row, SavedExam, Setting
+from lessons.record.store import Store
+
+if TYPE_CHECKING:
+    from lessons.questions.marking import Diagnosis
+    from lessons.questions.question import Question
+
+
+class Progress:
+    def __init__(self, store: Store | None = None, clock: Callable[[], float] = time.time) -> None:
+        self.store, self.clock = store or Store(), clock
+        self._latest = 0.0
+
+    def stamp(self) -> float:
+        """The time for a row. The later of two rows stands, so it rises even if the clock does not."""
+        self._latest = max(self.clock(), self._latest + 1e-4)
+        return self._latest
+
+    def answered(self, attempt_id: str, question: Question, score: float, slips: Iterable[Diagnosis]) -> Answered:
+        said = json.dumps({slip.id: slip.message for slip in slips})
+        return Answered(attempt_id, self.stamp(), question.skill, question.code, score, said)
+
+    def record(self, attempt_id: str, question: Question, score: float | None, slips: Iterable[Diagnosis]) -> None:
+        """Called at every answer. A later call for the same attempt replaces the earlier."""
+        if question.skill and score is not None:
+            self.store.put([self.answered(attempt_id, question, score, slips)])
+
+    def visit(self, lesson_id: str, page: str, standing: int = OPENED) -> None:
+        self.store.put([Place(lesson_id, self.stamp(), page, standing)])
+
+    def places(self) -> dict[str, Place]:
+        """By lesson, the one visited last at the end."""
+        return {place.lesson: place for place in self.store.rows(Place) if place.lesson in course.entries()}
+
+    def setting(self, name: str) -> Setting:
+        return next((row for row in self.store.rows(Setting) if row.name == name), Setting(name, 0, ""))
+
+    @property
+    def exam_date(self) -> date | None:
+        with suppress(ValueError):
+            return date.fromisoformat(self.setting("exam_date").value)
+        return None
+
+    def set_exam_date(self, text: str) -> None:
+        """An ISO date, or "none"."""
+        value = ""
+        if text.strip().lower() not in ("", "none"):
+            try:
+                value = (day := date.fromisoformat(text.strip())).isoformat()
+            except ValueError:
+                raise InputError(f"{quoted(text)} is not a date. Write year-month-day, or none.") from None
+            if day < date.fromtimestamp(self.clock()):
+                raise InputError(f"{value} has passed. Write a date to come, or none.")
+        if value != self.setting("exam_date").value:
+            self.store.put([Setting("exam_date", self.stamp(), value)])
+
+    @property
+    def with_background(self) -> bool:
+        return self.setting("background").value != "no"
+
+    def set_background(self, wanted: bool) -> None:
+        self.store.put([Setting("background", self.stamp(), "yes" if wanted else "no")])
+
+    def rows_about(self, lessons: Sequence[Entry]) -> list[Row]:
+        """What resetting these lessons removes. Mock exams span topics, so they stay."""
+
+        def is_about(row: Row, entry: Entry) -> bool:
+            if isinstance(row, Answered):
+                return row.skill in entry.practice or (
+                    row.skill.partition(".")[0] == entry.id and not _is_practised_elsewhere(row.skill)
+                )
+            return not isinstance(row, Setting | SavedExam) and row.lesson == entry.id
+
+        return [row for row in self.store.everything() if any(is_about(row, entry) for entry in lessons)]
+
+
+def _is_practised_elsewhere(skill_id: str) -> bool:
+    """A lesson may share its id with an algorithm that a later lesson goes on with."""
+    return any(skill_id in entry.practice for entry in course.entries().values())

@@ -1,0 +1,103 @@
+"""When each skill is due and how well it is held. Both are replayed from the answers, so imports cannot upset them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta
+from statistics import fmean
+from zlib import crc32
+
+from lessons import skills
+from lessons.record.progress import Progress
+from lessons.record.rows import Answered
+from lessons.skills import Skill
+
+SITTING = 10 * 3600  # seconds; answers on one skill within this span are one review
+FINAL_DAYS = 7  # before an exam, in which everything studied comes up once
+RECENT = 10  # answers; a slip further back than this no longer counts as a habit
+EASING = 0.6  # the weight of the newest answer in a skill's level
+
+
+@dataclass
+class Standing:
+    skill: Skill
+    answers: list[Answered]
+    due: date
+    mastery: float  # from 0 to 1: the level of recent answers, times the chance of still recalling it
+
+    @property
+    def habits(self) -> Counter[str]:
+        return Counter(slip for answer in self.answers[-RECENT:] for slip in answer.named_slips)
+
+
+def today(progress: Progress) -> date:
+    return date.fromtimestamp(progress.clock())
+
+
+def standings(progress: Progress) -> dict[str, Standing]:
+    """For every skill that has been answered."""
+    by_skill: dict[str, list[Answered]] = {}
+    for answer in progress.store.rows(Answered):
+        by_skill.setdefault(answer.skill, []).append(answer)
+    exam, announced = progress.exam_date, progress.setting("exam_date").at
+    found = {}
+    for skill in filter(None, map(skills.find, by_skill)):
+        answers, level = by_skill[skill.id], 0.0
+        due, recall = _replayed(answers, progress.clock())
+        if exam and exam >= today(progress):
+            due = min(due, _final_review(skill.id, answers[-1].at, exam, announced))
+        for answer in answers:
+            level += EASING * (answer.score - level)
+        found[skill.id] = Standing(skill, answers, due, level * recall)
+    return found
+
+
+def due_now(progress: Progress, known: dict[str, Standing]) -> list[Standing]:
+    """The weakest first."""
+    background, day = progress.with_background, today(progress)
+    due = [each for each in known.values() if each.due <= day and (background or not each.skill.page.is_background)]
+    return sorted(due, key=lambda each: each.mastery)
+
+
+def _replayed(answers: Sequence[Answered], now: float) -> tuple[date, float]:
+    from fsrs import Card, Rating, Scheduler  # the course map of a new learner does without it
+
+    scheduler, card = Scheduler(learning_steps=(), relearning_steps=(), enable_fuzzing=False), Card(card_id=0)
+    sittings: list[list[Answered]] = []
+    for answer in answers:
+        if not sittings or answer.at - sittings[-1][0].at > SITTING:
+            sittings.append([])
+        sittings[-1].append(answer)
+    for sitting in sittings:
+        # Only the first answer tests memory. Cramming after it can lower the rating, but never raise it.
+        score = min(sitting[0].score, fmean(answer.score for answer in sitting))
+        rating = Rating.Good if score >= 0.8 else Rating.Hard if score >= 0.5 else Rating.Again
+        card, _ = scheduler.review_card(card, rating, datetime.fromtimestamp(sitting[0].at, UTC))
+    due = max(date.fromtimestamp(card.due.timestamp()), date.fromtimestamp(answers[-1].at) + timedelta(days=1))
+    return due, scheduler.get_card_retrievability(card, datetime.fromtimestamp(now, UTC))
+
+
+def _final_review(skill_id: str, last_seen: float, exam: date, announced: float) -> date:
+    """A day before the exam, unless the skill has been seen in the run-up. Skills spread evenly over the days left."""
+    run_up = max(announced, datetime.combine(exam - timedelta(days=FINAL_DAYS), time()).timestamp())
+    if last_seen >= run_up:
+        return date.max
+    first = date.fromtimestamp(run_up)
+    return first + timedelta(days=crc32(skill_id.encode()) % max((exam - first).days, 1))
+
+
+def frequent_slips(known: dict[str, Standing]) -> list[tuple[int, str, Skill]]:
+    """How often, what was said the last time, and in which skill; the commonest first."""
+    tally: dict[tuple[str, str], tuple[int, str, Skill]] = {}
+    for standing in known.values():
+        skill = standing.skill
+        family = skill.id if skill.authored else skill.id.partition(".")[0]
+        for answer in standing.answers:
+            for slip, said in answer.named_slips.items():
+                tally[family, slip] = (tally.get((family, slip), (0,))[0] + 1, said, skill)
+    return sorted(tally.values(), key=lambda entry: -entry[0])
+
+
+def mastery_of(group: Sequence[Skill], known: dict[str, Standing]) -> float:
+    scored = [known[skill.id].mastery if skill.id in known else 0.0 for skill in group if skill.is_scored]
+    return fmean(scored) if scored else 0.0

@@ -1,0 +1,48 @@
+"""The stretch of a trace that a stepper goes through."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from engine.catalog import Run
+from engine.core.names import find
+from engine.errors import InputError, quoted, unknown
+from lessons.directives import Steps
+from lessons.lesson import Lesson
+from lessons.quotes import quoter, run_of
+
+
+@dataclass(frozen=True)
+class Walkthrough:
+    run: Run
+    first: int
+    last: int
+    view: str = ""  # a view that stays in front while it can
+    captions: Mapping[int, str] = field(default_factory=dict)  # in place of the trace's own
+
+    @classmethod
+    def whole(cls, run: Run) -> "Walkthrough":
+        return cls(run, 0, len(run.trace.steps) - 1)
+
+    def caption(self, step: int) -> str:
+        return self.captions.get(step) or self.run.trace.steps[step].caption
+
+
+def walkthrough(lesson: Lesson, steps: Steps) -> Walkthrough:
+    run = run_of(lesson, steps.problem)
+    trace, fill = run.trace, quoter(lesson)
+
+    def revealing(name: str) -> list[int]:
+        return sorted(max(trace.step_of(cell), 0) for cell in find(trace, name))
+
+    first = revealing(steps.first)[0] if steps.first else 0
+    last = revealing(steps.last)[-1] if steps.last else len(trace.steps) - 1
+    if not first <= last < len(trace.steps):
+        raise InputError(f"no steps lead from {quoted(steps.first)} to {quoted(steps.last)}.")
+    if steps.view and steps.view not in (titles := [view.title for view in trace.views]):
+        raise unknown("view", steps.view, titles)
+    captions = {}
+    for name, caption in steps.captions.items():
+        if not first <= (step := revealing(name)[0]) <= last or step in captions:
+            raise InputError(f"the caption for {quoted(name)} is outside these steps, or its step has one already.")
+        captions[step] = fill(caption)
+    return Walkthrough(run, first, last, steps.view, captions)
