@@ -13,6 +13,7 @@ from engine.inputs.fields import (
     Tokens,
     Vector,
     Whole,
+    Words,
     check_distribution,
     check_length,
 )
@@ -37,6 +38,7 @@ __all__ = [
     "Tokens",
     "Vector",
     "Whole",
+    "Words",
     "at_most",
     "check_distribution",
     "check_length",

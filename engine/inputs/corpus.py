@@ -39,6 +39,7 @@ def _has_text(lines: list[str]) -> list[str]:
 
 Corpus = Annotated[
     list[Annotated[Line, BeforeValidator(_joined)]],
+    Field(max_length=limits.TEXT_LINES),
     AfterValidator(_has_text),
     from_text(re.compile(r"\r\n?|\n").split, limits.TEXT_CHARACTERS),
 ]

@@ -2,6 +2,8 @@
 
 import json
 import math
+import re
+import unicodedata
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Annotated, Any
@@ -11,11 +13,16 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from engine.core.arithmetic import readings
 from engine.errors import InputError, quoted
 from engine.inputs import limits, pasted
+from engine.inputs.rows import unfenced
 
 
 def _number(given: Any) -> float:
+    if given is None or given == "":
+        raise InputError("the number is missing.")
     if isinstance(given, str):
-        given = readings(given)[0]
+        if re.fullmatch(r"\([\d.,]+\)", given):
+            raise InputError(f"{quoted(given)} could be a negative number. Write it with a minus sign or no brackets.")
+        given = float(given) if re.fullmatch(r"-?[0-9]+\.?[0-9]*", given) else readings(given)[0]
     elif isinstance(given, bool) or not isinstance(given, int | float):
         raise InputError(f"{quoted(given)} is not a number.")
     if given != given or not -limits.MAGNITUDE <= given <= limits.MAGNITUDE:
@@ -35,6 +42,21 @@ def _symbol(given: Any) -> Any:
     return str(given) if isinstance(given, int | float) and not isinstance(given, bool) else given
 
 
+def _label(given: Any) -> Any:
+    """é is one letter, however it was typed."""
+    return unicodedata.normalize("NFC", given) if isinstance(given, str) else _symbol(given)
+
+
+def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A JSON object. Left to itself, the parser keeps the last of two equal keys."""
+    merged: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in merged:
+            raise InputError(f"the key {quoted(key)} stands there twice")
+        merged[key] = value
+    return merged
+
+
 def from_text(read: Callable[[str], Any], most: int = limits.TABLE_CHARACTERS) -> BeforeValidator:
     """Let a list or table be given as a string: its JSON, or whatever `read` understands."""
 
@@ -42,19 +64,29 @@ def from_text(read: Callable[[str], Any], most: int = limits.TABLE_CHARACTERS) -
         if not isinstance(given, str):
             return given
         limits.at_most(most, len(given), "its characters")
+        given = unfenced(given)
         if given.lstrip()[:1] in ("[", "{"):
-            with suppress(ValueError, RecursionError):
-                return json.loads(given)
+            with suppress(json.JSONDecodeError, RecursionError):
+                return json.loads(given, object_pairs_hook=without_repeats)
         return read(given)
 
     return BeforeValidator(convert)
 
 
+def _few_entries(table: Any) -> Any:
+    """Refuse a huge table before its cells are read one by one."""
+    rows = table.values() if isinstance(table, dict) else table if isinstance(table, list) else []
+    cells = sum(len(row) if isinstance(row, list | dict) else 1 for row in rows)
+    limits.at_most(limits.TABLE_CELLS, cells, "its cells")
+    return table
+
+
 def _rectangular(rows: list[list[float]]) -> list[list[float]]:
     for number, row in enumerate(rows, 1):
-        if len(row) != len(rows[0]) or not row:
+        if not row:
+            raise InputError(f"row {number} is empty.")
+        if len(row) != len(rows[0]):
             raise InputError(f"row {number} has {len(row)} numbers, where row 1 has {len(rows[0])}.")
-    limits.at_most(limits.TABLE_CELLS, len(rows) * len(rows[0]), "its cells")
     return rows
 
 
@@ -64,23 +96,32 @@ def _few_cells(table: dict[str, dict[str, float]]) -> dict[str, dict[str, float]
     return table
 
 
+_FEW = BeforeValidator(_few_entries)
+_LISTED = from_text(lambda text: text.replace(",", " ").split())
+
 Number = Annotated[float, BeforeValidator(_number)]
 Whole = Annotated[int, BeforeValidator(_whole)]
 Positive = Annotated[Number, Field(gt=0)]
 Probability = Annotated[Number, Field(ge=0, le=1)]
-Label = Annotated[str, Field(min_length=1, max_length=limits.LABEL_CHARACTERS), BeforeValidator(_symbol)]
+Label = Annotated[str, Field(min_length=1, max_length=limits.LABEL_CHARACTERS), BeforeValidator(_label)]
 Line = Annotated[str, BeforeValidator(_symbol)]
 
-Vector = Annotated[list[Number], Field(min_length=1, max_length=limits.TABLE_CELLS), from_text(pasted.vector)]
-Matrix = Annotated[list[list[Number]], Field(min_length=1), AfterValidator(_rectangular), from_text(pasted.matrix)]
-LabelledVector = Annotated[dict[Label, Number], Field(max_length=limits.TABLE_CELLS), from_text(pasted.labelled_vector)]
+Vector = Annotated[list[Number], Field(min_length=1), _FEW, from_text(pasted.vector)]
+Matrix = Annotated[
+    list[list[Number]], Field(min_length=1), AfterValidator(_rectangular), _FEW, from_text(pasted.matrix)
+]
+LabelledVector = Annotated[dict[Label, Number], _FEW, from_text(pasted.labelled_vector)]
 LabelledTable = Annotated[
-    dict[Label, dict[Label, Number]], Field(min_length=1), AfterValidator(_few_cells), from_text(pasted.labelled_table)
+    dict[Label, dict[Label, Number]],
+    Field(min_length=1),
+    AfterValidator(_few_cells),
+    _FEW,
+    from_text(pasted.labelled_table),
 ]
 Tokens = Annotated[list[Label], Field(min_length=1, max_length=limits.SEQUENCE_TOKENS), from_text(str.split)]
-Labels = Annotated[
-    list[Label], Field(min_length=1, max_length=limits.TABLE_CELLS), from_text(lambda s: s.replace(",", " ").split())
-]
+# In a list of words or labels, unlike a sentence, a comma is only a separator.
+Words = Annotated[list[Label], Field(min_length=1, max_length=limits.SEQUENCE_TOKENS), _LISTED]
+Labels = Annotated[list[Label], Field(min_length=1, max_length=limits.TABLE_CELLS), _LISTED]
 
 SUM_TOLERANCE = 0.011
 

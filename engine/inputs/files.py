@@ -3,24 +3,28 @@
 import json
 import re
 import tomllib
+import unicodedata
 from pathlib import Path
 from typing import IO, Any
 
 from charset_normalizer import from_bytes
 
-from engine.errors import InputError
+from engine.errors import InputError, quoted
 from engine.inputs import limits
+from engine.inputs.fields import without_repeats
+from engine.inputs.rows import unfenced
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 
 
 def read_stream(stream: IO[bytes], name: str) -> str:
     content = stream.read(limits.FILE_BYTES + 1)
     if len(content) > limits.FILE_BYTES:
         raise InputError(f"{name} is larger than the limit of {limits.FILE_BYTES // 10**6} MB.")
-    # Formulas and tables look like noise to the detector, so no amount of noise rules an encoding out.
-    text = from_bytes(content, cp_isolation=_ENCODINGS, threshold=10.0).best()
-    if text is None:
+    # Tables look like noise to the detector, which then takes a UTF-8 minus sign for three Windows letters.
+    # With no chunks to judge by, it goes by the byte-order mark and by what decodes, UTF-8 first.
+    text = from_bytes(content, steps=1, chunk_size=0, preemptive_behaviour=False, cp_isolation=_ENCODINGS).best()
+    if text is None or "\0" in str(text):
         raise InputError(f"{name} is not a text file. Save it as UTF-8.")
     return re.sub(r"\r\n?", "\n", str(text))
 
@@ -35,22 +39,28 @@ def read_text(path: str | Path) -> str:
 
 def parse_problem(text: str, name: str) -> dict[str, Any]:
     """A problem in JSON or TOML, told apart by its content."""
-    is_json = text.lstrip().startswith("{")
+    text = unfenced(text)
+    if not text.strip():
+        raise InputError(f"{name} is empty.")
+    is_json = text.lstrip().startswith(("{", "/"))  # a comment above JSON is a fault of JSON
     try:
         problem: dict[str, Any] = (
-            json.loads(text, object_pairs_hook=_without_repeats) if is_json else tomllib.loads(text)
+            json.loads(text, object_pairs_hook=without_repeats) if is_json else tomllib.loads(text)
         )
     except RecursionError:
         raise InputError(f"{name} is nested too deeply.") from None
     except ValueError as error:
-        raise InputError(f"{name} is not valid {'JSON' if is_json else 'TOML'}: {error}.") from None
+        raise InputError(
+            f"{name} is not valid {'JSON' if is_json else 'TOML'}: {error}.{_place(error, text)}"
+        ) from None
     return problem
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    merged: dict[str, Any] = {}
-    for key, value in pairs:
-        if key in merged:
-            raise ValueError(f"the key '{key}' stands there twice")
-        merged[key] = value
-    return merged
+def _place(error: ValueError, text: str) -> str:
+    """Quote the line at fault, and name a character that only looks like a plain quote, dash or space."""
+    if not (at := re.search(r"line (\d+),? column (\d+)(?:\)| \(char \d+\))$", str(error))):
+        return ""
+    line = text.split("\n")[int(at[1]) - 1]
+    found = line[int(at[2]) - 1 :][:1]
+    odd = "" if found.isascii() else f" It has a {unicodedata.name(found, 'strange character').lower()} there."
+    return f" The line is {quoted(line.strip(), 60)}.{odd}"

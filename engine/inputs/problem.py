@@ -54,6 +54,8 @@ class Problem(BaseModel):
         key, *inner = error["loc"]
         if error["type"] == "missing" and not inner:
             return f"{key} is missing. {cls.model_fields[str(key)].description}"
+        if inner[-2:] == ["", "[key]"]:
+            return f"{key}: a row or column has no label."
         inner = [part for part in inner if part != "[key]"]
         words = ["row", "column"] if len(inner) == 2 else ["entry"] * len(inner)
         places = (f"{w} {at + 1 if isinstance(at, int) else quoted(at)}" for w, at in zip(words, inner, strict=True))
@@ -61,7 +63,7 @@ class Problem(BaseModel):
         context = error.get("ctx", {})
         match error["type"]:
             case "value_error":
-                return f"{where}: {context['error']}"
+                return f"{where}: {str(context['error']).rstrip('.')}."
             case "literal_error" if options := cls.choices(str(key)):
                 return f"{where}: {quoted(error['input'])} is not one of {listing(options)}."
             case "too_short" | "string_too_short":

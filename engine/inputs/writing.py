@@ -3,15 +3,17 @@
 import json
 import textwrap
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import tomli_w
+from pydantic import TypeAdapter, ValidationError
 
 from engine.inputs.problem import Problem
 
 
 def as_text(value: Any) -> str:
-    """One key's value as a student would type it."""
+    """A value as a student would type it. For text that must read back exactly, use `key_as_text`."""
     match value:
         case None:
             return ""
@@ -19,7 +21,7 @@ def as_text(value: Any) -> str:
             return str(value).lower()
         case float():
             return repr(value).removesuffix(".0")
-        case [[int() | float(), *_], *_]:
+        case [[int() | float(), *_], *_] if len(set(map(len, value))) == 1:
             return _aligned([[as_text(cell) for cell in row] for row in value])
         case list() if all(isinstance(item, str | int | float) for item in value):
             items = [as_text(item) for item in value]
@@ -33,6 +35,23 @@ def as_text(value: Any) -> str:
         case list() | dict():
             return json.dumps(value, ensure_ascii=False)
     return str(value)
+
+
+def key_as_text(model: type[Problem], key: str, value: Any) -> str:
+    """The plainest text that this key reads as the same value: a space parts two tokens, but not two sentences."""
+    if not isinstance(value, list | dict):
+        return as_text(value)
+    read = TypeAdapter(model.model_fields[key].rebuild_annotation()).validate_python
+    for text in [as_text(value), "\n".join(map(as_text, value))]:
+        with suppress(ValidationError):
+            if _without_zeros(read(text)) == _without_zeros(read(value)):
+                return text
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _without_zeros(value: Any) -> Any:
+    """A cell that is left out of a labelled table is 0."""
+    return {label: _without_zeros(x) for label, x in value.items() if x != 0} if isinstance(value, dict) else value
 
 
 def _plain_labels(table: Any) -> bool:
@@ -52,8 +71,11 @@ def as_toml(model: type[Problem], data: Mapping[str, Any]) -> str:
         field = model.model_fields[key]
         options = [option for option in model.choices(key) if isinstance(option, str)]
         about = f"{field.description} One of: {', '.join(options)}." if options else str(field.description)
-        if key in data:
-            line = f"{key} = {_toml_value(data[key])}"
+        if (value := data.get(key)) is not None:
+            is_table = isinstance(value, dict) and any(isinstance(row, dict) for row in value.values())
+            line = f"{key} = {_toml_value(key_as_text(model, key, value) if is_table else value)}"
+        elif field.is_required():
+            line = f"# {key} = …"
         else:
             line = f"# {key} = {'…' if field.default is None else _toml_value(field.default)}"
         blocks.append(textwrap.fill(about, 100, initial_indent="# ", subsequent_indent="# ") + "\n" + line)
@@ -63,12 +85,10 @@ def as_toml(model: type[Problem], data: Mapping[str, Any]) -> str:
 def _toml_value(value: Any) -> str:
     """Tables stay inline, so that a key added further down cannot land inside one."""
     if isinstance(value, dict):
-        if any(isinstance(row, dict) for row in value.values()):
-            return _toml_value(as_text(value))
         return "{ " + ", ".join(tomli_w.dumps({label: cell}).strip() for label, cell in value.items()) + " }"
     if isinstance(value, list):
         items = [_toml_value(item) for item in value]
         flat = f"[{', '.join(items)}]"
         return flat if len(flat) < 80 else "[\n" + "".join(f"  {item},\n" for item in items) + "]"
-    text = value + "\n" if isinstance(value, str) and "\n" in value else value
+    text = value.removesuffix("\n") + "\n" if isinstance(value, str) and "\n" in value else value
     return tomli_w.dumps({"v": text}, multiline_strings=True).strip().removeprefix("v = ")

@@ -6,12 +6,12 @@ from random import Random
 from typing import Any, NamedTuple
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, ValidationInfo, field_validator
 
 from engine.arrays import Array, log
 from engine.core import Axis, Cell, Expr, Grid, Slip, Table, forget, misread
 from engine.errors import InputError, listing, quoted
-from engine.inputs import LabelledTable, LabelledVector, Problem, Tokens, at_most, check_distribution
+from engine.inputs import END, START, LabelledTable, LabelledVector, Problem, Tokens, at_most, check_distribution
 from engine.sampling import tenths
 
 MOST_STATES = 100
@@ -27,6 +27,15 @@ class HmmProblem(Problem):
         None, description="The probability of ending after each state. A transition row and its end then sum to 1."
     )
     check_sums: bool = Field(True, description="Refuse rows that do not sum to 1. Switch off for an excerpt.")
+
+    @field_validator("observations")
+    @classmethod
+    def _without_markers(cls, seen: list[str], info: ValidationInfo) -> list[str]:
+        """<s> and </s> around the sentence are not symbols, unless a state emits them."""
+        emitted = {symbol for row in info.data.get("emission", {}).values() for symbol in row}
+        first = seen[0] == START and START not in emitted
+        last = seen[-1] == END and END not in emitted
+        return seen[first : len(seen) - last] or seen
 
     @property
     def states(self) -> list[str]:
@@ -48,9 +57,15 @@ class HmmProblem(Problem):
                 raise InputError(
                     f"{key} names the state {quoted(stranger)}, but emission has rows for {listing(self.states)}."
                 )
+        for state in self.emission if self.check_sums else ():
+            if state not in self.transition and state not in (self.end or {}):
+                raise InputError(f"emission has a row for {quoted(state)}, but transition has none.")
         symbols = dict.fromkeys(self.symbols)
         if stranger := next((symbol for symbol in self.observations if symbol not in symbols), None):
-            raise InputError(f"observations holds {quoted(stranger)}, but emission lists only {listing(symbols)}.")
+            case = " Letter case counts." if stranger.lower() in map(str.lower, symbols) else ""
+            raise InputError(
+                f"observations holds {quoted(stranger)}, but emission lists only {listing(symbols)}.{case}"
+            )
         self.sum_notes()
 
     def sum_notes(self) -> list[str]:

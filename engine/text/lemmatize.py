@@ -9,7 +9,7 @@ from engine.algorithm import Algorithm, Ask
 from engine.core import Axis, Expr, Grid, Slip, Spans, Step, Table, Trace, const, instead, stated
 from engine.core.views import View
 from engine.errors import InputError, quoted
-from engine.inputs import Problem, Tokens, at_most
+from engine.inputs import Problem, Words, at_most
 from engine.text import dictionary
 from engine.text.porter_rules import stem_of
 
@@ -36,8 +36,8 @@ def _untag(key: str, token: str) -> tuple[str, str | None]:
 
 
 class LemmatizeProblem(Problem):
-    words: Tokens = Field(description="Wordforms, each with its part of speech if known: saw/verb mice/noun.")
-    expand: Tokens | None = Field(None, description="Lemmas to expand into all their wordforms: sing/verb.")
+    words: Words = Field(description="Wordforms, each with its part of speech if known: saw/verb mice/noun.")
+    expand: Words | None = Field(None, description="Lemmas to expand into all their wordforms: sing/verb.")
 
     def check(self) -> None:
         for key, tokens in [("words", self.words), ("expand", self.expand or [])]:

@@ -9,7 +9,7 @@ from pydantic import Field
 from engine.algorithm import Algorithm, Ask
 from engine.core import Axis, Cell, Expr, Grid, Slip, Spans, Step, Table, Trace, const, instead, stated
 from engine.core.views import View
-from engine.inputs import Problem, Tokens
+from engine.inputs import Problem, Words
 from engine.text import dictionary
 from engine.text.porter_rules import REPAIR, STEPS, Rule, ends_short, measure, pattern, porter, stem_of
 
@@ -29,7 +29,7 @@ _PURPOSES = {
 
 
 class PorterProblem(Problem):
-    words: Tokens = Field(description="The words to stem.")
+    words: Words = Field(description="The words to stem.")
 
 
 def _written(rule: Rule) -> str:
