@@ -11,6 +11,7 @@ from engine.errors import InputError, quoted
 
 LONGEST = 2_000
 DEEPEST = 40
+MOST_OPERATIONS = 200
 LARGEST_EXPONENT = 10_000_000
 
 FUNCTIONS = {name: name for name in ("exp", "ln", "log2", "log10", "sqrt", "sin", "cos", "tanh", "sigmoid", "relu")}
@@ -73,11 +74,9 @@ class _Parser:
     def __init__(self, tokens: list[str], variable: Callable[[str], Expr] | None) -> None:
         self._tokens = tokens[::-1]
         self._variable = variable
-        self._depth = 0
+        self._depth = self._operations = 0
 
     def whole(self) -> Expr:
-        if sum(token in "+-*/^%" for token in self._tokens) > 5 * DEEPEST:
-            raise InputError(f"it has more than {5 * DEEPEST} operations")
         tree = self._sum()
         if self._tokens:
             raise InputError(f"{quoted(self._tokens[-1])} was not expected there")
@@ -86,16 +85,23 @@ class _Parser:
     def _accept(self, *wanted: str) -> str:
         return self._tokens.pop() if self._tokens and self._tokens[-1] in wanted else ""
 
+    def _chained(self, operation: str, left: Expr, right: Expr) -> Expr:
+        """A chain makes the tree deeper without any bracket, so it has a limit of its own."""
+        self._operations += 1
+        if self._operations > MOST_OPERATIONS:
+            raise InputError(f"it has more than {MOST_OPERATIONS} operations")
+        return call(operation, left, right)
+
     def _sum(self) -> Expr:
         tree = self._product()
         while sign := self._accept("+", "-"):
-            tree = call("sum" if sign == "+" else "minus", tree, self._product())
+            tree = self._chained("sum" if sign == "+" else "minus", tree, self._product())
         return tree
 
     def _product(self) -> Expr:
         tree = self._signed()
         while (sign := self._accept("*", "/")) or self._implies_product():
-            tree = call("divide" if sign == "/" else "product", tree, self._signed())
+            tree = self._chained("divide" if sign == "/" else "product", tree, self._signed())
         return tree
 
     def _implies_product(self) -> bool:
@@ -123,7 +129,9 @@ class _Parser:
         if token == "(":
             return self._closed(self._sum())
         if re.match(r"\.?[0-9]", token):
-            return Const(ARITHMETIC.create_decimal(token))
+            if (number := ARITHMETIC.create_decimal(token)).is_infinite():
+                raise InputError("it is too large to work with")
+            return Const(number)
         if token.lower() in FUNCTIONS:
             return self._function(FUNCTIONS[token.lower()])
         if self._variable and token.isidentifier():
