@@ -23,6 +23,12 @@ def clean_sum(terms: Array) -> Array:
     return np.where(np.abs(total) <= CANCELLED * np.abs(terms).max(axis=-1), 0.0, total)
 
 
+def clean_product(left: Array, right: Array, plus: Array | float = 0.0) -> Array:
+    """left @ right + plus. Terms that cancel give exactly 0, as they do on paper."""
+    total = left @ right + plus
+    return np.where(np.abs(total) <= CANCELLED * (np.abs(left) @ np.abs(right)), 0.0, total)
+
+
 def log(probabilities: Any) -> Array:
     """The natural log, with ln 0 = −∞."""
     with np.errstate(divide="ignore"):

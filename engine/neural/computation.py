@@ -9,10 +9,16 @@ from typing import NamedTuple
 from engine.arrays import sigmoid
 from engine.core.arithmetic import parse
 from engine.core.expr import Call, Const, Expr, evaluate
+from engine.core.numbers import CANCELLED
 from engine.errors import InputError, quoted
 from engine.inputs import at_most
 
 MOST_NODES = 200
+
+
+def _plus(a: float, b: float) -> float:
+    """Terms that cancel give exactly 0, as they do on paper."""
+    return 0.0 if abs(a + b) < CANCELLED * abs(a) else a + b
 
 
 class Operation(NamedTuple):
@@ -23,8 +29,8 @@ class Operation(NamedTuple):
 
 OPERATIONS = {
     "same": Operation("{}", lambda a: a, (lambda y, a: 1,)),
-    "sum": Operation("{}+{}", lambda a, b: a + b, (lambda y, a, b: 1, lambda y, a, b: 1)),
-    "minus": Operation("{}−{}", lambda a, b: a - b, (lambda y, a, b: 1, lambda y, a, b: -1)),
+    "sum": Operation("{}+{}", _plus, (lambda y, a, b: 1, lambda y, a, b: 1)),
+    "minus": Operation("{}−{}", lambda a, b: _plus(a, -b), (lambda y, a, b: 1, lambda y, a, b: -1)),
     "product": Operation("{}×{}", lambda a, b: a * b, (lambda y, a, b: b, lambda y, a, b: a)),
     "divide": Operation("{}/{}", lambda a, b: a / b, (lambda y, a, b: 1 / b, lambda y, a, b: -y / b)),
     "power": Operation(
@@ -119,7 +125,7 @@ def backward_mode(edges: Edges, nodes: list[str]) -> dict[str, float]:
     """How the last node responds to each node: one sweep for all of them."""
     gradient = dict.fromkeys(nodes, 0.0) | {nodes[-1]: 1.0}
     for (source, target), slope in reversed(edges.items()):
-        gradient[source] += gradient[target] * slope
+        gradient[source] = _plus(gradient[source], gradient[target] * slope)
     return gradient
 
 
@@ -127,5 +133,5 @@ def forward_mode(edges: Edges, nodes: list[str], wrt: str) -> dict[str, float]:
     """How each node responds to one input: a sweep for every input of interest."""
     tangent = dict.fromkeys(nodes, 0.0) | {wrt: 1.0}
     for (source, target), slope in edges.items():
-        tangent[target] += tangent[source] * slope
+        tangent[target] = _plus(tangent[target], tangent[source] * slope)
     return tangent

@@ -82,7 +82,7 @@ def lstm(x: Array, weights: Array, biases: Array, h: Array, cell: Array) -> Stat
         net = clean_sum(np.dstack([weights * joined, biases]))  # W·[h, x] + b
         f, i, c, o = sigmoid(net[0]), sigmoid(net[1]), np.tanh(net[2]), sigmoid(net[3])
         kept, added = f * cell, i * c
-        cell = kept + added
+        cell = clean_sum(np.stack([kept, added], axis=-1))  # kept + added
         h = o * np.tanh(cell)
         history.append((joined, net, (f, i, c, o), kept, added, cell, h))
     return States(*map(np.array, zip(*history, strict=True)))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Array, softmax
+from engine.arrays import Array, clean_product, softmax
 from engine.core import Expr, Grid, Slip, Step, Table, call, const, instead, misread, over, stated
 from engine.core.expr import Operand
 
@@ -22,18 +22,18 @@ class Attention(NamedTuple):
 
 
 def attention(q: Array, k: Array, v: Array, *, scaled: bool, causal: bool) -> Attention:
-    scores = q @ k.T
+    scores = clean_product(q, k.T)
     if scaled:
         scores = scores / np.sqrt(q.shape[1])
     if causal:
         scores = np.where(np.tri(len(q), len(k)) > 0, scores, -np.inf)
     weights = softmax(scores)
-    return Attention(scores, weights, weights @ v)
+    return Attention(scores, weights, clean_product(weights, v))
 
 
 def project(x: Array, weights: Array, bias: Array) -> Array:
     """W·x + b for each row of x. `weights` is (out, in)."""
-    return np.asarray(x @ weights.T + bias)
+    return clean_product(x, weights.T, plus=bias)
 
 
 @dataclass
