@@ -26,6 +26,9 @@ class GenerateProblem(ModelProblem):
     seed: Whole = Field(0, description="Where the random numbers come from if draws is left out.")
     max_length: Whole = Field(20, ge=1, le=100, description="The most tokens to write.")
 
+    def opening(self) -> list[str]:
+        return [word for word in self.cut(self.prompt) if word != START]
+
     def check(self) -> None:
         super().check()
         if self.smoothing == "stupid-backoff" or self.vocabulary_size is not None:
@@ -34,7 +37,7 @@ class GenerateProblem(ModelProblem):
             )
         if not all(0 <= draw < 1 for draw in self.draws or []):
             raise InputError("draws must each be at least 0 and less than 1.")
-        if not self.start_marker and len(self.cut(self.prompt)) < self.order - 1:
+        if not self.start_marker and len(self.opening()) < self.order - 1:
             raise InputError(
                 f"Without start_marker, prompt needs {self.order - 1} tokens to serve as the first history."
             )
@@ -66,7 +69,7 @@ def trace(problem: GenerateProblem) -> Trace:
     draws = (problem.draws or [rng.randrange(10**places) / 10**places for _ in range(problem.max_length)])[
         : problem.max_length
     ]
-    prompt = [model.vocabulary.spelt(word) for word in problem.cut(problem.prompt) if word != START]
+    prompt = [model.vocabulary.spelt(word) for word in problem.opening()]
     written = list(generate(model, [START] * (problem.order - 1) * problem.start_marker + prompt, draws))
     if not written:
         raise InputError("prompt ends in a history that the corpus never has. Change it, or choose a smoothing.")

@@ -9,11 +9,13 @@ from pydantic import Field
 
 from engine.arrays import Array
 from engine.errors import InputError
-from engine.inputs import END, START, Corpus, Positive, Probability, TextProblem, Vector, Whole, check_length
+from engine.inputs import END, START, Corpus, Positive, Probability, TextProblem, Vector, Whole, at_most, check_length
 from engine.inputs.fields import SUM_TOLERANCE
 from engine.ngrams.counts import Vocabulary, continuation_counts, count_ngrams, look_up
 
 Smoothing = Literal["mle", "add-k", "stupid-backoff", "interpolation", "absolute-discounting", "kneser-ney"]
+
+MOST_NGRAMS = 8_000_000
 
 
 class ModelProblem(TextProblem):
@@ -57,6 +59,10 @@ class Model:
     def __init__(self, problem: ModelProblem) -> None:
         self.problem = problem
         self.sentences = problem.sentences(problem.corpus)
+        padding = len(problem.padded([])) * len(self.sentences)
+        at_most(
+            MOST_NGRAMS, (sum(map(len, self.sentences)) + padding) * problem.order, "The tokens of corpus times order"
+        )
         self.vocabulary = Vocabulary(self.sentences, problem.end_marker, problem.unk_min_count)
         padded = list(map(problem.padded, self.sentences))
         self.tokens = self.vocabulary.ids(chain.from_iterable(padded))

@@ -1,5 +1,6 @@
 """Ask an n-gram model about single n-grams, and score test sentences by probability and perplexity."""
 
+from collections.abc import Iterable
 from itertools import pairwise
 from random import Random
 from typing import Any
@@ -10,6 +11,7 @@ from pydantic import Field
 from engine.algorithm import Algorithm, Ask
 from engine.arrays import Array, log
 from engine.core import Axis, Cell, Expr, Grid, Slip, Step, Table, Trace, call, const, instead, misread, over, stated
+from engine.core.numbers import from_log
 from engine.errors import InputError, quoted
 from engine.inputs import END, START, Corpus, at_most
 from engine.ngrams.counts import continuation_counts, count_ngrams
@@ -19,7 +21,9 @@ from engine.ngrams.samples import CORPUS, sample_corpus
 from engine.ngrams.tables import ModelTables
 
 MOST_TEST_TOKENS = 200_000
+MOST_QUERIES = 5_000
 STEPPED_FACTORS = 30
+LISTED_FACTORS = 500  # a longer product or sum names its first terms and lumps the rest
 
 
 class NgramProblem(ModelProblem):
@@ -28,6 +32,7 @@ class NgramProblem(ModelProblem):
 
     def check(self) -> None:
         super().check()
+        at_most(MOST_QUERIES, len(self.queries or []), "The lines of queries")
         for query, gram in self.query_grams().items():
             if len(gram) != self.order:
                 raise InputError(f"queries: {quoted(query)} has {len(gram)} tokens, but order is {self.order}.")
@@ -54,7 +59,7 @@ class _Scoring:
         self.grams = grams = [gram for sentence in sentences for gram in sentence]
         ids = shared.model.vocabulary.ids(word for gram in grams for word in gram).reshape(len(grams), -1)
         probabilities = shared.model.probabilities(ids)
-        logs = log(probabilities)
+        self._logs = logs = log(probabilities)
         self.spans = spans = [range(*ends) for ends in pairwise(np.cumsum([0, *map(len, sentences)]))]
         first_of = [span.start for span in spans for _ in span]
         words = [f"{gram[-1]} | {' '.join(gram[:-1])}" if gram[1:] else gram[0] for gram in grams]
@@ -120,11 +125,17 @@ class _Scoring:
             about="the inverse probability per token; lower is better",
         )
 
-    def _product(self, positions: Any) -> Expr:
-        return over("product", "i", self.tokens, lambda i: self.factor[i], only=positions)
+    def _product(self, positions: Iterable[int]) -> Expr:
+        if len(at := list(positions)) <= LISTED_FACTORS:
+            return over("product", "i", self.tokens, lambda i: self.factor[i], only=at)
+        rest = const(from_log(log_product(self._logs[at[5:]])), f"the {len(at) - 5:,} other factors")
+        return call("product", *(self.factor[i] for i in at[:5]), rest)
 
-    def _log_sum(self, positions: Any) -> Expr:
-        return over("sum", "i", self.tokens, lambda i: self.logs[i], only=positions)
+    def _log_sum(self, positions: Iterable[int]) -> Expr:
+        if len(at := list(positions)) <= LISTED_FACTORS:
+            return over("sum", "i", self.tokens, lambda i: self.logs[i], only=at)
+        rest = const(log_product(self._logs[at[5:]]), f"the {len(at) - 5:,} other logs")
+        return call("sum", *(self.logs[i] for i in at[:5]), rest)
 
     def views(self) -> list[Grid]:
         return [

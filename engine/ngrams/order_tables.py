@@ -55,7 +55,7 @@ class OrderTables:
             rows,
             lambda *row: self.level.totals[self._id(*row)],
             self._total_rule,
-            about=f"the sum of the counts of all words{after}",
+            about=f"the sum of the {'continuation ' * self.continues}counts of all words{after}",
             form=f"{c}({h}•)",
             heading="total" if n > 1 else "",
             kind="count",
@@ -83,7 +83,8 @@ class OrderTables:
             self.helpers += [self.followers, self.freed]
         symbols = {"stupid-backoff": "S", "interpolation": "Pmle", "kneser-ney": "P" if self.is_top else "Pcont"}
         symbol = symbols.get(self.problem.smoothing, "P")
-        what = "backoff score" if symbol == "S" else "probability"
+        kinds = {"S": "backoff score", "Pmle": "unsmoothed probability", "Pcont": "continuation probability"}
+        what = kinds.get(symbol, "probability")
         self.p = Table(
             symbol if self.is_top else f"{symbol}{n}",
             cells,

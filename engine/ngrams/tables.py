@@ -61,7 +61,7 @@ class ModelTables:
             top.p.axes,
             lambda *at: block(at[0] if top.n > 1 else 0, at[-1] // BLOCK)[at[-1] % BLOCK],
             rule,
-            about=top.p.about,
+            about=top.p.about.replace("unsmoothed", "interpolated"),
             form=top.p.form.replace("Pmle", "P"),
             kind="probability",
         )
