@@ -1,0 +1,64 @@
+"""A formula can lose a term and still give the right number, so people review these once and the test keeps them.
+
+After a deliberate change, run with UPDATE_FORMULAS=1 and read the difference before committing it.
+"""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from engine import catalog
+from engine.core.explain import explain
+from engine.core.formula import text_of
+from engine.inputs.writing import as_text
+
+FOLDER = Path(__file__).parent / "formulas"
+
+# Changes to the example that bring out formulas which it does not use.
+_WITH_END = {"transition": "N V\nN 0.3 0.6\nV 0.5 0.2", "end": "N = 0.1, V = 0.3"}
+VARIATIONS = {
+    "ngram": [
+        *({"smoothing": name} for name in ("add-k", "stupid-backoff", "interpolation", "absolute-discounting")),
+        {"smoothing": "kneser-ney", "order": 3, "queries": "i like tea"},
+    ],
+    "multiclass-perceptron": [{"strategy": "joint"}],
+    "forward": [_WITH_END],
+    "viterbi": [_WITH_END],
+    "backprop": [
+        {"expression": formula, "learning_rate": 0.1}
+        for formula in (
+            "y/x",
+            "x^y",
+            *(f"{name}(x)" for name in ["exp", "log", "sqrt", "sin", "cos", "tanh", "sigmoid", "relu"]),
+        )
+    ],
+    "self-attention": [{"scaled": True, "causal": True, "b_q": "1 -1"}],
+}
+
+
+def formulas(name):
+    """For each derived table, its cell with the longest working. A variation adds only what is new."""
+    lines, seen = [], set()
+    for changes in [{}, *VARIATIONS.get(name, [])]:
+        settings = ", ".join(f"{key} = {as_text(value)!r}" for key, value in changes.items())
+        lines.append(f"# The example{' with ' + settings if changes else ''}\n")
+        for table in catalog.run(name).changed(changes).trace.tables.values():
+            if table.rule is None:
+                continue
+            workings = [explain(cell) for cell in table.cells()]
+            fresh = [told for told in workings if (told.name, text_of(told.formula)) not in seen]
+            seen |= {(told.name, text_of(told.formula)) for told in workings}
+            if told := max(fresh, key=lambda told: (len(told.sources), len(str(told))), default=None):
+                working = [f"    {line}" for line in [*map(text_of, told.lines()), *told.notes]]
+                lines += [f"{told.name}: {told.about}", *working, ""]
+    return "\n".join(lines)
+
+
+@pytest.mark.parametrize("name", catalog.TITLES)
+def test_formulas_are_as_reviewed(name):
+    path, text = FOLDER / f"{name}.txt", formulas(name)
+    if os.environ.get("UPDATE_FORMULAS"):
+        path.write_text(text, encoding="utf-8")
+        pytest.skip("rewritten; now read it")
+    assert text == path.read_text(encoding="utf-8")
