@@ -9,7 +9,7 @@ from engine.catalog import Run
 from engine.core import Cell
 from engine.core.arithmetic import readings
 from engine.core.explain import explain, spell
-from engine.core.names import find
+from engine.core.names import find_shown
 from engine.core.numbers import close, show
 from engine.errors import InputError, quoted, unknown
 from lessons.lesson import Lesson
@@ -34,7 +34,7 @@ def _looked_up(lesson: Lesson, inside: str) -> tuple[str | None, list[Cell]]:
     parts = _INSIDE.fullmatch(" ".join(inside.split()))
     if parts is None:
         raise InputError("a {{…}} is empty.")
-    return parts["how"], find(run_of(lesson, parts["problem"] or "").trace, parts["name"])
+    return parts["how"], find_shown(run_of(lesson, parts["problem"] or "").trace, parts["name"])
 
 
 def quote(lesson: Lesson, inside: str) -> str:

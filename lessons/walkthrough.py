@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from engine.catalog import Run
-from engine.core.names import find
+from engine.core.names import find_shown
 from engine.errors import InputError, quoted, unknown
 from lessons.directives import Steps
 from lessons.lesson import Lesson
@@ -32,7 +32,7 @@ def walkthrough(lesson: Lesson, steps: Steps) -> Walkthrough:
     trace, fill = run.trace, quoter(lesson)
 
     def revealing(name: str) -> list[int]:
-        return sorted(max(trace.step_of(cell), 0) for cell in find(trace, name))
+        return sorted(max(trace.step_of(cell), 0) for cell in find_shown(trace, name))
 
     first = revealing(steps.first)[0] if steps.first else 0
     last = revealing(steps.last)[-1] if steps.last else len(trace.steps) - 1

@@ -1,5 +1,6 @@
 """Say where a cell came from."""
 
+import re
 from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
@@ -44,7 +45,8 @@ class Explanation:
     def lines(self) -> list[list[Piece]]:
         """The working from formula to result, without a line that repeats another."""
         working = {text_of(line): line for line in (self.formula, self.numbers, self.halfway) if line}
-        working.pop(self.result[2:], None)
+        for same in re.split("[=≈] ", self.result):
+            working.pop(same.strip(), None)
         return [*([Piece("= "), *line] for line in working.values()), [Piece(self.result)]]
 
     def inline(self) -> str:

@@ -13,6 +13,18 @@ from engine.errors import InputError, listing, quoted, unknown
 LONGEST_NAME = 200
 
 
+def find_shown(trace: Trace, name: str) -> list[Cell]:
+    """As `find`, but where a name fits both ways it is the screen's: path[1] is the first state, not the second."""
+    return _in_tables(trace, name.strip()[: LONGEST_NAME + 1]) or find(trace, name)
+
+
+def _in_tables(trace: Trace, name: str) -> list[Cell]:
+    for table in trace.tables.values():
+        if region := _in_table(table, name):
+            return list(region.cells()) or [table[tuple(at or 0 for at in region.where)]]
+    return []
+
+
 def find(trace: Trace, name: str) -> list[Cell]:
     """The cells that a name stands for: one, or several for a whole table or a * in place of a label."""
     name = name.strip()
@@ -22,9 +34,8 @@ def find(trace: Trace, name: str) -> list[Cell]:
     if head in trace.results and name[len(head) :].lstrip()[:1] in ("", "["):
         with suppress(*([InputError] if head in trace.tables else [])):
             return _in_results(trace.results[head], head, name[len(head) :].strip())
-    for table in trace.tables.values():
-        if region := _in_table(table, name):
-            return list(region.cells()) or [table[tuple(at or 0 for at in region.where)]]
+    if cells := _in_tables(trace, name):
+        return cells
     for table in trace.tables.values():
         if table.axes and head in (table.name, table.form.partition("(")[0]):
             shape = table.form.format(*(axis.name for axis in table.axes))

@@ -134,7 +134,7 @@ def trace(problem: GenerateProblem) -> Trace:
 
 
 def sample(rng: Random) -> dict[str, Any]:
-    return {"corpus": sample_corpus(rng), "draws": [rng.randrange(1, 50) / 50 - 0.01 for _ in range(3)]}
+    return {"corpus": sample_corpus(rng), "draws": [rng.randrange(1, 100, 2) / 100 for _ in range(3)]}
 
 
 ALGORITHM = Algorithm(

@@ -62,7 +62,9 @@ def _typed(kind: str, right: str, wrong: Mapping[str, str]) -> Blank:
     traps = [Trap(answer_in(kind, text), _slip(text, said)) for text, said in wrong.items()]
     if any(len(trap.answer) != len(answer) for trap in traps):
         raise InputError(f"each wrong answer needs as many entries as {quoted(right)}.")
-    return Blank("answer", str(key), lambda text, own: mark(text, key, lambda: traps), form=form_of(key))
+    blank = Blank("answer", str(key), lambda text, own: mark(text, key, lambda: traps), form=form_of(key))
+    blank.takes_list = kind == "sequence"
+    return blank
 
 
 def _chosen(kind: str, options: Sequence[str], right: Sequence[str], wrong: Mapping[str, str]) -> Blank:
@@ -79,7 +81,7 @@ def _chosen(kind: str, options: Sequence[str], right: Sequence[str], wrong: Mapp
             early, due = next((given, due) for given, due in zip(picked, right, strict=True) if given != due)
             return Verdict("wrong", note=f"“{early}” comes too early: it has to wait for “{due}”.")
         slips = [_slip(option, wrong[option]) for option in picked if option in wrong]
-        return Verdict("wrong", (), slips, "" if slips else "Those are right, but they are not all that are.")
+        return Verdict("wrong", (), slips, "" if slips else "Right so far, but there is more to tick.")
 
     numbers = [options.index(option) + 1 for option in right]
     form = {"choice": "Choose one.", "multiple": "Choose all that are right.", "order": "Put them in order."}[kind]

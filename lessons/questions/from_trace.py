@@ -54,6 +54,7 @@ def blank_for(target: Target, idea: str = "") -> Blank:
         str(target.key),
         lambda text, own: mark(text, target.key, lambda: target.traps, lambda: target.carried(own)),
         form=form_of(target.key),
+        takes_list=len(cells) > 1,
         hints=hints,
         cells=cells,
         lead_up=lead_up,

@@ -12,7 +12,7 @@ from engine import catalog
 from engine.catalog import Run
 from engine.core import Cell
 from engine.core.expr import sources
-from engine.core.names import find
+from engine.core.names import find_shown
 from engine.core.numbers import close, is_finite
 from engine.core.rework import ancestors
 from engine.errors import InputError
@@ -63,11 +63,11 @@ def draw(skill_id: str, rng: Random) -> Draft:
 
 def pose(skill_id: str, recipe: Mapping[str, Any]) -> Question:
     ask, run = ask_of(skill_id), catalog.run(skill_id.partition(".")[0], recipe["input"])
-    cells = [find(run.trace, name)[0] for name in recipe["cells"]]
+    cells = [find_shown(run.trace, name)[0] for name in recipe["cells"]]
     if ask.kind == "backwards":
-        return twists.backwards(run, cells[0], find(run.trace, recipe["unknown"])[0], ask.idea)
+        return twists.backwards(run, cells[0], find_shown(run.trace, recipe["unknown"])[0], ask.idea)
     if ask.kind == "redo":
-        lever = find(run.trace, recipe["lever"])[0]
+        lever = find_shown(run.trace, recipe["lever"])[0]
         return twists.redo(run, cells[0], lever, twists.after_change(run, cells[0], lever, recipe["value"]), ask.idea)
     return asked(ask, targets_for(solver_for(run, cells, ask), cells, ask))
 
@@ -97,7 +97,7 @@ def _draft(name: str, ask: Ask, rng: Random) -> Draft:
     if ask.kind == "redo":
         lever = _one_of([source for source in ancestors([cell]) if source.table.name == ask.lever], rng)
         others = _sampled(name, ask, rng).trace.tables[ask.lever].cells()
-        value = float(str(_one_of([other for other in others if other.value != lever.value], rng).value))
+        value = _one_of([other for other in others if other.value != lever.value], rng).number
         targets = [twists.after_change(run, cell, lever, value)]
         if close(targets[0].cells[0].value, cell.value, 10 * TOLERANCE) or _is_trivial(targets[0].cells[0]):
             raise _Unfit

@@ -5,7 +5,7 @@ from dataclasses import replace
 from random import Random
 from typing import Any, NamedTuple
 
-from engine.core.names import find
+from engine.core.names import find_shown
 from engine.errors import InputError, quoted
 from lessons import skills
 from lessons.directives import Authored, Practice, Try
@@ -64,7 +64,7 @@ def on_page(lesson: Lesson, activity: Try | Practice | Authored, rng: Random) ->
     if isinstance(activity, Practice):
         return for_skill(skills.get(activity.skill), new_seed(rng)).question
     run, ask = run_of(lesson, activity.problem), skills.ask_of(activity.skill)
-    cells = [cell for name in activity.cells for cell in find(run.trace, name)]
+    cells = [cell for name in activity.cells for cell in find_shown(run.trace, name)]
     if not cells or any(cell.tree is None for cell in cells):
         raise InputError("cells must name cells that are computed, not inputs or blanks.")
     question = generated.asked(ask, targets_for(solver_for(run, cells, ask), cells, ask))

@@ -23,6 +23,7 @@ class Blank:
     mark: Callable[[str, Own], Verdict]
     _: KW_ONLY
     form: str = ""  # what to type, and how exactly
+    takes_list: bool = False
     hints: Callable[[], list[str]] = list
     cells: Sequence[Cell] = ()
     lead_up: Callable[[], list["Blank"]] = list  # the hidden cells on the way, to go through one by one

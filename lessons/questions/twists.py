@@ -83,7 +83,7 @@ def _solved(function: Callable[[float], float], wanted: float, near: float) -> D
 
 
 def backwards_traps(run: Run, cell: Cell, unknown: Cell) -> Iterator[Trap]:
-    key, (wanted, near) = Key((unknown.value,)), (float(str(each.value)) for each in (cell, unknown))
+    key, (wanted, near) = Key((unknown.value,)), (cell.number, unknown.number)
     for slip in run.trace.slips:
         x = _solved(response(cell, unknown, slip.change), wanted, near) if callable(slip.change) else None
         if is_finite(x) and not key.accepts(as_readings((x,))):

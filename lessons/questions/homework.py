@@ -1,0 +1,49 @@
+"""Mark answers to a learner's own problem, of which they have worked every step themselves."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from engine.catalog import Run
+from engine.core import Cell
+from engine.core.names import find
+from engine.errors import InputError, quoted
+from lessons.questions.attempt import mark_all
+from lessons.questions.from_trace import blank_for
+from lessons.questions.marking import Verdict
+from lessons.questions.question import Blank
+from lessons.questions.solver import Solver, Target
+
+MOST_CELLS = 500  # in one answer
+
+
+class Check(NamedTuple):
+    blank: Blank
+    text: str
+    verdict: Verdict
+
+
+def checked(run: Run, answers: Sequence[str]) -> list[Check]:
+    """Each answer is NAME=VALUE."""
+    solver = Solver(run, lambda cell: cell.table.rule is not None)
+    named = [_split(run, answer) for answer in answers]
+    blanks, texts = [blank_for(Target(solver, cells)) for cells, _ in named], [text for _, text in named]
+    return list(map(Check, blanks, texts, mark_all(blanks, texts, strict=True)))
+
+
+def _split(run: Run, answer: str) -> tuple[list[Cell], str]:
+    """A label may hold "=" as well, so the name ends at the first sign that leaves a name."""
+    faults = []
+    for sign in list(re.finditer("[=≈]", answer))[:4]:
+        name = answer[: sign.start()]
+        try:
+            cells = find(run.trace, name)
+        except InputError as fault:
+            faults.append(fault)
+            continue
+        if not cells or any(cell.value is None for cell in cells):
+            raise InputError(f"{name.strip()} has no value in this problem.")
+        if len(cells) > MOST_CELLS:
+            raise InputError(f"{name.strip()} has {len(cells):,} cells; an answer may have {MOST_CELLS}. Name one.")
+        return cells, answer[sign.end() :]
+    raise faults[0] if faults else InputError(f"--answer takes NAME=VALUE, but was given {quoted(answer)}.")
