@@ -6,7 +6,8 @@ import sys
 import click
 
 from engine.errors import InputError, unknown
-from tui.cli import problems
+from tui.cli import problems, record, study
+from tui.cli.launch import launch
 from tui.text import visible_lines
 
 
@@ -24,9 +25,13 @@ class _Commands(click.Group):
 @click.pass_context
 def nlptutor(context: click.Context) -> None:
     """A tutor for a university NLP course. Without a command it opens the course map."""
+    if context.invoked_subcommand is None:
+        from tui.screens.course_map import CourseMap
+
+        launch(CourseMap)
 
 
-for command in problems.COMMANDS:
+for command in [*study.COMMANDS, *problems.COMMANDS, *record.COMMANDS]:
     nlptutor.add_command(command)
 
 

@@ -1,0 +1,138 @@
+"""A question with feedback at every try."""
+
+from collections.abc import Callable
+
+from engine.core import Cell
+from engine.core.explain import explain
+from engine.errors import InputError
+from lessons import skills
+from lessons.questions import posing
+from lessons.questions.attempt import Attempt
+from lessons.questions.question import Blank, Question
+from tui.activities.sheet import Sheet
+from tui.activities.solution import Remark, Solution, draw_remarks
+from tui.entry import Entry
+from tui.frame import Frame, Handler
+from tui.shell import Hint, Part, Shell
+from tui.text import Line
+
+
+class Asking(Part):
+    context = "Question"
+
+    def __init__(
+        self,
+        shell: Shell,
+        question: Question,
+        leave: Callable[[int], None],
+        intro: Callable[[int], list[Line]] = lambda width: [],
+    ) -> None:
+        self.shell, self._leave, self._intro = shell, leave, intro
+        self._begin(question)
+
+    def _begin(self, question: Question) -> None:
+        self.question, self.attempt, self.sheet = question, Attempt(question), Sheet(self.shell, question)
+        self.solution: Solution | None = None
+        self._remarks: list[Remark] = []
+        self._wrong: list[int] = []
+        if self.sheet.board:
+            self.sheet.board.look.shows = self._shows
+        self.sheet.turn_to(self.attempt.blank)
+
+    def _shows(self, cell: Cell) -> bool:
+        """Besides the cells filled in, a table shows what goes with them, such as their back pointers."""
+        scene, attempt = self.question.scene, self.attempt
+        assert scene is not None
+        if scene.shows(cell) or cell in attempt.filled:
+            return True
+        step_of = scene.run.trace.step_of
+        return self.question.kind == "table" and step_of(cell) < min(map(step_of, attempt.blank.cells))
+
+    def draw(self, width: int, height: int) -> Frame:
+        if self.solution:
+            return self.solution.draw(width, height)
+        intro = self._intro(width)
+        feedback = draw_remarks(self._remarks, width)
+        above = [*intro, []] if intro and not (feedback and self.sheet.board and height < 30) else []
+        frame = self.sheet.draw(width, height - len(above), self.attempt.blank, feedback, self._wrong)
+        return frame.under(above) if len(above) + len(frame.lines) <= height else Frame(frame.lines[-height:])
+
+    def handlers(self) -> list[Handler]:
+        return self.solution.handlers() if self.solution else [self, *self.sheet.handlers()]
+
+    def entry(self) -> Entry | None:
+        return None if self.solution or self.sheet.options else self.sheet.line
+
+    def hints(self) -> list[Hint]:
+        if self.solution:
+            return self.solution.hints()
+        if self.sheet.text:
+            return [("enter", "check"), *self.sheet.hints(), *[("ctrl+u", "clear")] * bool(self.sheet.line.text)]
+        asking = ("enter", "hint" if self.attempt.next_hint() else "show me")
+        stepwise = [(">", "cell by cell")] * bool(self._remarks and self.attempt.lead_up())
+        return [*self.sheet.hints(), asking, *stepwise, ("space", "skip"), ("esc", "leave")]
+
+    def status(self) -> str:
+        blanks = self.question.blanks
+        left = sum(blank in blanks for blank in self.attempt.waiting)
+        return f"cell {len(blanks) - left + 1}/{len(blanks)}" if left and len(blanks) > 1 else ""
+
+    def click(self, target: object) -> None:
+        (self.solution or self.sheet).click(target)
+
+    def do_submit(self) -> None:
+        attempt, blank, text = self.attempt, self.attempt.blank, self.sheet.text.strip()
+        shown = self._stated(blank)
+        if not text and (hint := attempt.next_hint()):
+            attempt.hints.append(hint)
+            self._remarks = [Remark("Hint:", given, "accent") for given in attempt.hints[-2:]]
+            return
+        if not text or self.question.kind == "explain":
+            attempt.give_up()
+            label = "A model answer:" if self.question.kind == "explain" else "The answer:"
+            self._remarks = [Remark("»", f"{label} {shown or 'see the marks above.'}", "accent")]
+        else:
+            self._mark(text, shown)
+        self.shell.progress.record(attempt.id, self.question, attempt.score, attempt.slips.values())
+        if attempt.is_finished:
+            again = self._again if self.question.scene and self.question.skill else None
+            self.solution = Solution(self.shell, self.question, self._remarks, self._leave, again, self._wrong)
+        elif attempt.blank is not blank:
+            self.sheet.turn_to(attempt.blank)
+
+    def _stated(self, blank: Blank) -> str:
+        """The right answer. The last blank's working is about to show in full; the others get theirs here."""
+        if not blank.cells:
+            return "" if self.question.options else blank.expected
+        has_working = len(self.attempt.waiting) > 1 and len(blank.cells) == 1
+        return f"{blank.name} = {explain(blank.cells[0]).inline() if has_working else blank.expected}."
+
+    def _mark(self, text: str, shown: str) -> None:
+        try:
+            verdict = self.attempt.answer(text)
+        except InputError as fault:
+            self._remarks = [Remark("?", f"{fault} That was not counted as a try.", "changed")]
+            return
+        if verdict.earns_credit:
+            self._remarks = [Remark.on(verdict, f"Right. {shown}".strip() if verdict.status == "right" else shown)]
+            return
+        self._remarks = [Remark.on(verdict, "" if self.sheet.options else f"{text[:40]}:")]
+        if not verdict.diagnoses and verdict.status == "wrong" and self.attempt.lead_up():
+            self._remarks.append(Remark(" ", "Press > to go cell by cell and find where it goes wrong."))
+        if self.sheet.options and self.question.kind == "choice":
+            self._wrong += self.sheet.options.picked
+        if self.question.kind != "multiple":
+            (self.sheet.options or self.sheet.line).set("")
+
+    def _again(self) -> None:
+        self._begin(posing.for_skill(skills.get(self.question.skill), posing.new_seed(self.shell.rng)).question)
+
+    def do_skip(self) -> None:
+        self._leave(1)
+
+    def do_break_down(self) -> None:
+        if not self.attempt.lead_up():
+            raise InputError("This answer takes one step from the numbers on screen. Press enter for a hint.")
+        self.attempt.break_down()
+        self._remarks = []
+        self.sheet.turn_to(self.attempt.blank)

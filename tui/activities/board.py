@@ -1,0 +1,175 @@
+"""A trace's tables with a cursor on them: the one in front, and beside it those that matter now."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+
+from engine.core import Cell, Grid, Plot, Trace
+from engine.core.explain import NOTATIONS
+from engine.core.names import find_shown, position_of
+from engine.core.views import View
+from engine.errors import InputError, quoted
+from tui.frame import Frame, Inset, Plotted
+from tui.shell import Shell
+from tui.text import Line, Span, line_width, spread
+from tui.views import grid, panels
+from tui.views.look import Look, Scroll
+from tui.views.panels import Panel
+
+FAR = 10**9
+MOST_COMPANIONS = 5
+PLOT_SIZE = (44, 18)
+
+
+class Board:
+    context = "Tables"
+
+    def __init__(self, shell: Shell, trace: Trace, look: Look, cursor: Cell) -> None:
+        self.shell, self.trace, self.look = shell, trace, look
+        self.views: Sequence[View] = trace.views
+        self.step = 0  # which a plot shows
+        self.is_cut = False  # whether the table in front, or one that is wanted beside it, did not fit
+        self.left_out: list[Panel] = []
+        self._cursors: dict[View, Cell] = {}
+        self._scrolls: defaultdict[View, Scroll] = defaultdict(Scroll)
+        self._page = 10
+        self.go_to(cursor)
+
+    def go_to(self, cell: Cell) -> None:
+        self.view = self.trace.home_of(cell.table)
+        self.cursor = self._anchor = self.look.cursor = self._cursors[self.view] = cell
+
+    def present(self, cell: Cell) -> None:
+        """As `go_to`, but a state of a route is shown where it lies in its trellis."""
+        self.go_to(cell)
+        for view in self.views:
+            is_route = isinstance(view, Grid) and view.route is cell.table
+            if is_route and (spot := view.tables[0].at_labels([*cell.labels, str(cell.value)])):
+                self.go_to(spot)
+                self.cursor = cell
+
+    def show(self, view: View) -> None:
+        """Bring a view to the front, at a source of the present cell if it has one."""
+        if isinstance(view, Plot):
+            self.view = view
+        else:
+            source = next((cell for cell in self.look.sources if cell.table in view.tables), None)
+            self.go_to(self._cursors.get(view) or source or panels.first_cell(view))
+
+    def draw(self, width: int, height: int, wanted: Sequence[Cell], spare: int = 0) -> Frame:
+        """Tables that hold `wanted` cells go beside the first, as long as `spare` rows stay free."""
+        front = Panel(self.trace.home_of(self._anchor.table), self._anchor)
+        others = [
+            panel
+            for panel in panels.holding(self.trace, [self.cursor, *wanted])
+            if (panel.view, panels.layer_of(panel)) != (front.view, panels.layer_of(front))
+        ]
+        height, inset = max(height - 1, 3), None
+        if isinstance(self.view, Plot):
+            lines, inset = self._plot(self.view, width, height)
+            others.insert(0, front)
+        else:
+            lines = panels.draw(front, self.look, self._scrolls[self.view], width, height)
+            if panels.is_cut(lines) and spare:  # it scrolls anyway, so let it keep one height
+                lines = panels.draw(front, self.look, self._scrolls[self.view], width, max(height - spare, 4))
+            lines = [list(line) for line in lines]
+        self.is_cut, self._page, self.left_out = panels.is_cut(lines), max(len(lines) - 3, 1), []
+        for panel in others[:MOST_COMPANIONS]:
+            if self.is_cut or not self._add(lines, panel, (width, height), width, height):
+                self.left_out.append(panel)
+        for panel in self.left_out[:2]:  # the part that matters is better than nothing
+            rooms = [(width - panels.block_width(lines) - panels.GAP, height), (width, height - len(lines) - 1)]
+            any(self._add(lines, panel, room, width, height) for room in rooms if room[0] >= 24 and room[1] >= 3)
+        return Frame(lines, inset).under([self._tabs(width)])
+
+    def _add(self, lines: list[Line], panel: Panel, room: tuple[int, int], width: int, height: int) -> bool:
+        return panels.pack(lines, panels.draw(panel, self.look, Scroll(), *room), width, height)
+
+    def _plot(self, plot: Plot, width: int, height: int) -> tuple[list[Line], Inset]:
+        width, height = min(width, PLOT_SIZE[0] if width > 2 * PLOT_SIZE[0] else 32), min(height, PLOT_SIZE[1])
+        marks = [f"{'─' if each.mark == 'line' else each.mark} {each.label}" for each in plot.series(self.step)]
+        legend = [Span(f"{plot.y_label} against {plot.x_label}", "strong")], [Span("  ".join(marks), "dim")]
+        lines = [legend[0], *([Span(" " * width)] for _ in range(height - 2)), legend[1]]
+        return lines, Inset(Plotted(plot, self.step), 1, 0, width, height - 2)
+
+    def _tabs(self, width: int) -> Line:
+        tabs = [
+            Span(f"[{view.title}]", "accent")
+            if view is self.view
+            else Span(f" {view.title} ", "dim", partial(self.show, view))
+            for view in self.views
+        ]
+        notation = [
+            Span({"decimals": "", "logs": "probabilities as ln"}.get(self.look.notation, "fractions"), "accent")
+        ]
+        first, at = 0, self.views.index(self.view)
+        while first < at and line_width(tabs[first : at + 2] + notation) + 4 > width:
+            first += 1
+        return spread([Span("…" * bool(first), "dim"), *tabs[first:]], notation, width + 2 * (not notation[0].text))
+
+    def _move(self, down: int, right: int) -> None:
+        if not isinstance(self.view, Plot):
+            self.go_to(panels.moved(self.view, self.look, self._anchor, down, right))
+
+    def do_up(self) -> None:
+        self._move(-1, 0)
+
+    def do_down(self) -> None:
+        self._move(1, 0)
+
+    def do_left(self) -> None:
+        self._move(0, -1)
+
+    def do_right(self) -> None:
+        self._move(0, 1)
+
+    def do_page_up(self) -> None:
+        self._move(-self._page, 0)
+
+    def do_page_down(self) -> None:
+        self._move(self._page, 0)
+
+    def do_row_start(self) -> None:
+        self._move(0, -FAR)
+
+    def do_row_end(self) -> None:
+        self._move(0, FAR)
+
+    def do_next_view(self) -> None:
+        self.show(self.views[(self.views.index(self.view) + 1) % len(self.views)])
+
+    def do_previous_view(self) -> None:
+        self.show(self.views[self.views.index(self.view) - 1])
+
+    def do_next_layer(self) -> None:
+        if isinstance(self.view, Grid):
+            self.go_to(grid.moved(self.view, self._anchor, 0, 0, 1))
+
+    def do_previous_layer(self) -> None:
+        if isinstance(self.view, Grid):
+            self.go_to(grid.moved(self.view, self._anchor, 0, 0, -1))
+
+    def do_notation(self) -> None:
+        self.look.notation = NOTATIONS[(NOTATIONS.index(self.look.notation) + 1) % len(NOTATIONS)]
+
+    def do_jump(self) -> None:
+        self.shell.ask("Jump to a label, a row and a column, or a cell", lambda text: self.go_to(self._found(text)))
+
+    def _found(self, text: str) -> Cell:
+        """The table under the cursor is searched first, then the others of its view, widest first."""
+        tables = sorted(self.view.tables, key=lambda table: (-len(table.axes), table is not self.cursor.table))
+        for labels in ([text], text.replace(", ", " ").rsplit(maxsplit=1)):
+            for table in tables:
+                index = list(self.cursor.index if table is self.cursor.table else [0] * len(table.axes))
+                for first in range(len(table.axes) - len(labels) + 1):
+                    axes = table.axes[first : first + len(labels)]
+                    found = [position_of(axis, label) for axis, label in zip(axes, labels, strict=True)]
+                    if None not in found:
+                        return table[(*index[:first], *found, *index[first + len(labels) :])]
+        with suppress(InputError):
+            if "*" not in text and (text.endswith((")", "]")) or text in self.trace.results):
+                cell = find_shown(self.trace, text)[0]
+                if any(cell.table in view.tables for view in self.views):
+                    return cell
+        raise InputError(f"{self.view.title} has no label {quoted(text)}, and no cell has that name.")

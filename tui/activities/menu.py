@@ -1,0 +1,73 @@
+"""A list to choose from."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+from tui.text import Line, Span, window
+
+
+class Item(NamedTuple):
+    lines: Sequence[Line]
+    choose: Callable[[], None] | None = None  # without it the item is a heading or a remark
+    subject: Any = None
+
+
+class Menu:
+    """`items(width)` is asked again whenever it is drawn, so it follows what the learner does."""
+
+    context = "List"
+
+    def __init__(self, items: Callable[[int], Sequence[Item]], position: int = 0) -> None:
+        self._items, self.position = items, position
+        self._width, self._height, self._top = 76, 20, 0
+
+    @property
+    def current(self) -> Item | None:
+        choices = [item for item in self._items(self._width) if item.choose]
+        return choices[min(self.position, len(choices) - 1)] if choices else None
+
+    def draw(self, width: int, height: int) -> list[Line]:
+        self._width, self._height = width - 2, height
+        items = self._items(self._width)
+        count = sum(item.choose is not None for item in items)
+        self.position = max(0, min(self.position, count - 1))
+        lines: list[Line] = []
+        number, wanted = 0, [0]
+        for item in items:
+            is_current = item.choose is not None and number == self.position
+            if is_current:  # the first and last choice bring what stands before and after them into view
+                wanted = [len(lines) + len(item.lines), len(lines) - 1]
+                wanted = [0] * (number == 0) + [10**6] * (0 < number == count - 1) + wanted
+            target = partial(self._clicked, number) if item.choose else None
+            for at, line in enumerate(item.lines):
+                marker = Span("▸ " if is_current and not at else "  ", "accent")
+                styled = (s._replace(role=s.role or ("strong" if is_current else ""), target=target) for s in line)
+                lines.append([marker, *styled])
+            number += item.choose is not None
+        for row in wanted:
+            self._top = window(self._top, row, height, len(lines))
+        shown = lines[self._top : self._top + height]
+        if self._top + height < len(lines):
+            shown[-1] = [Span("  … more below", "dim")]
+        return shown
+
+    def _clicked(self, number: int) -> None:
+        self.position = number
+        self.do_choose()
+
+    def do_down(self) -> None:
+        self.position += 1
+
+    def do_up(self) -> None:
+        self.position = max(self.position - 1, 0)
+
+    def do_page_down(self) -> None:
+        self.position += self._height // 2
+
+    def do_page_up(self) -> None:
+        self.position = max(self.position - self._height // 2, 0)
+
+    def do_choose(self) -> None:
+        if (item := self.current) and item.choose:
+            item.choose()

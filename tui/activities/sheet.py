@@ -1,0 +1,77 @@
+"""A question as it is laid out while it is answered: prompt, tables or options, and the line to type on."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from engine.core import Cell
+from lessons.questions.question import Blank, Question
+from tui.activities.board import Board
+from tui.activities.options import Options
+from tui.entry import Entry
+from tui.frame import Frame, Handler
+from tui.shell import Hint, Shell
+from tui.text import Line, Span, width_of, wrap
+from tui.views import panels
+from tui.views.look import Look
+from tui.views.prose import MEASURE
+
+KEYS_ON_AN_EMPTY_LINE = " ?]>{}/"  # no answer begins with one of these
+
+
+class Sheet:
+    def __init__(self, shell: Shell, question: Question, on_change: Callable[[], None] = lambda: None) -> None:
+        self.question = question
+        self.options = Options(question.kind, question.options, on_change) if question.options else None
+        self.line = Entry(on_change=on_change)
+        self.board: Board | None = None
+        if scene := question.scene:
+            self.board = Board(shell, scene.run.trace, Look(scene.shows), scene.focus)
+            # Other views are empty yet, or would give the answer away.
+            asked = [cell for blank in question.blanks for cell in blank.cells if scene.run is scene.solved]
+            needed = [panel.view for panel in panels.holding(scene.run.trace, [scene.focus, *asked, *scene.needs])]
+            self.board.views = list(dict.fromkeys(needed))
+
+    @property
+    def text(self) -> str:
+        return self.options.text if self.options else self.line.text
+
+    def turn_to(self, blank: Blank, text: str = "", written: Mapping[Cell, str] | None = None) -> None:
+        (self.options or self.line).set(text)
+        self.line.passes = KEYS_ON_AN_EMPTY_LINE + ("" if blank.takes_list else "[")
+        if board := self.board:
+            cells = [twin for cell in blank.cells if (twin := board.trace.twin_of(cell))]
+            board.look.written = {**(written or {}), **{cell: "?" for cell in cells if not board.look.shows(cell)}}
+            if cells:
+                board.go_to(cells[0])
+                board.views = [view for view in board.trace.views if view in board.views or view is board.view]
+
+    def handlers(self) -> list[Handler]:
+        return [handler for handler in (self.options, self.board) if handler]
+
+    def hints(self) -> list[Hint]:
+        if self.options:
+            return [(f"1–{len(self.options.texts)}", "choose")]
+        return [("tab", "table")] if self.board and len(self.board.views) > 1 else []
+
+    def click(self, target: object) -> None:
+        if isinstance(target, Cell) and self.board and any(target.table in view.tables for view in self.board.views):
+            self.board.go_to(target)
+        elif callable(target):
+            target()
+
+    def heading(self, width: int) -> list[Line]:
+        givens = wrap(" ".join(self.question.givens), min(width, MEASURE), "dim") if self.question.givens else []
+        return wrap(self.question.prompt, min(width, MEASURE), "strong") + givens
+
+    def draw(self, width: int, height: int, blank: Blank, feedback: Sequence[Line], wrong: Sequence[int] = ()) -> Frame:
+        """Feedback takes its room from the tables, so that it is never cut off."""
+        above = self.heading(width)
+        if self.options:
+            choices = self.options.draw(min(width, MEASURE), wrong=wrong)
+            return Frame([*above, [Span(blank.form, "dim")], [], *choices, [], *feedback])
+        label = f"{blank.name} = " if blank.cells else "Your answer: "
+        below = [[], [Span(label, "accent"), *self.line.line(width - width_of(label), blank.form)], *feedback]
+        if not (self.board and self.question.scene):
+            return Frame(above + below)
+        tables = self.board.draw(width, height - len(above) - len(below), self.question.scene.needs)
+        has_room = len(above) + len(tables.lines) + len(below) < height
+        return Frame(tables.lines + below).under([*above, []] if has_room else above)

@@ -1,0 +1,120 @@
+"""A question once it is over: the verdict, and the working at the cell that was asked."""
+
+from collections.abc import Callable, Collection, Sequence
+from typing import NamedTuple
+
+from engine.errors import InputError
+from lessons.questions.marking import Verdict
+from lessons.questions.question import Question
+from lessons.walkthrough import Walkthrough
+from tui.activities.board import Board
+from tui.activities.options import Options
+from tui.activities.why import Why
+from tui.frame import Frame, Handler
+from tui.shell import Hint, Part, Shell
+from tui.text import Line, Role, Span, wrap
+from tui.views.look import Look
+from tui.views.prose import MEASURE
+
+
+class Remark(NamedTuple):
+    sign: str
+    text: str
+    role: Role = ""
+
+    @classmethod
+    def on(cls, verdict: Verdict, opening: str = "") -> "Remark":
+        signs: dict[str, tuple[str, Role]] = {
+            "right": ("✓", "right"),
+            "follows": ("≈", "changed"),
+            "rough": ("≈", "changed"),
+            "wrong": ("✗", "wrong"),
+        }
+        sign, role = signs[verdict.status]
+        return cls(sign, " ".join(filter(None, [opening, *verdict.remarks])), role)
+
+
+def draw_remarks(remarks: Sequence[Remark], width: int) -> list[Line]:
+    leads = ((text, [Span(f"{sign} ", role)]) for sign, text, role in remarks)
+    return [line for text, lead in leads for line in wrap(text, min(width, MEASURE), lead=lead)]
+
+
+class Solution(Part):
+    context = "Answered"
+
+    def __init__(
+        self,
+        shell: Shell,
+        question: Question,
+        remarks: Sequence[Remark],
+        leave: Callable[[int], None],
+        again: Callable[[], None] | None = None,
+        wrong: Collection[int] = (),
+    ) -> None:
+        self.shell, self.question, self._remarks, self._wrong = shell, question, remarks, wrong
+        self._leave, self._again = leave, again
+        self._why: Why | None = None
+        self._checklist = Options("multiple", question.checklist, lambda: None) if question.checklist else None
+        if scene := question.scene:
+            trace, last = scene.solved.trace, scene.solved.trace.step_of(scene.result)
+            before = None if scene.solved is scene.run else scene.run.trace
+            board = Board(shell, trace, Look(lambda cell: trace.step_of(cell) <= last, before=before), scene.result)
+            board.step = last
+            board.present(scene.result)
+            self._why = Why(board)
+
+    def draw(self, width: int, height: int) -> Frame:
+        question, measure = self.question, min(width, MEASURE)
+        prompt, remarks = wrap(question.prompt, measure, "strong"), draw_remarks(self._remarks, width)
+        if self._why:
+            above = (prompt if len(prompt + remarks) <= height // 5 else []) + remarks
+            return self._why.draw(width, height - len(above) - 1).under([*above, []])
+        lines = [*prompt, []]
+        if question.options:
+            right = list(map(int, question.blanks[0].expected.split()))
+            lines += [*Options(question.kind, question.options, lambda: None).draw(measure, right, self._wrong), []]
+        lines += remarks
+        for text in question.working():
+            lines += wrap(text, measure, lead=[Span("  ")])
+        if self._checklist:
+            lines += [[], [Span("Mark it yourself. Did you say:", "dim")], *self._checklist.draw(measure)]
+        return Frame(lines)
+
+    def handlers(self) -> list[Handler]:
+        if self._why:
+            return self._why.handlers() if self._why.is_picking else [self, *self._why.handlers()]
+        return [self, self._checklist] if self._checklist else [self]
+
+    def hints(self) -> list[Hint]:
+        if self._why and self._why.is_picking:
+            return self._why.hints()
+        hints = [("space", "next"), *[("n", "another like it")] * bool(self._again)]
+        if self._checklist:
+            hints.append((f"1–{len(self._checklist.texts)}", "tick"))
+        return [*hints, ("w", "all the working"), *self._why.hints()] if self._why else hints
+
+    def click(self, target: object) -> None:
+        if self._why:
+            self._why.click(target)
+        else:
+            super().click(target)
+
+    def do_onward(self) -> None:
+        self._leave(1)
+
+    def do_backward(self) -> None:
+        self._leave(-1)
+
+    def do_again(self) -> None:
+        if self._again is None:
+            raise InputError("This question has no other numbers.")
+        self._again()
+
+    def do_working(self) -> None:
+        from tui.screens.explore import ExploreScreen
+
+        if (scene := self.question.scene) is None:
+            raise InputError("This question has no tables to step through.")
+        screen = ExploreScreen(self.shell, Walkthrough.whole(scene.solved))
+        screen.stepping.reveal(scene.result)
+        self.shell.push(screen)

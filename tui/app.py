@@ -1,0 +1,160 @@
+"""The Textual app: it passes keys to the shell and shows the frames that come back."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+import signal
+import sys
+import threading
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from textual import events
+from textual.app import App, ComposeResult
+from textual.timer import Timer
+
+from tui.frame import Editable, Inset, Plotted
+from tui.shell import Shell
+from tui.widgets.paper import Paper
+
+if TYPE_CHECKING:
+    from tui.widgets.chart import Chart
+    from tui.widgets.text_box import TextBox
+
+SMALLEST = (40, 12)  # a smaller terminal shows the top left of this
+
+
+class TutorApp(App[None], inherit_bindings=False):
+    CSS = "Screen { layers: paper inset; overflow: hidden; } .inset { layer: inset; position: absolute; }"
+    ENABLE_COMMAND_PALETTE = False
+    ALLOW_SELECT = False
+    AUTO_FOCUS: ClassVar[str | None] = None
+
+    def __init__(self, shell: Shell) -> None:
+        super().__init__()
+        self.shell, self.paper = shell, Paper()
+        self.theme = "ansi-dark"
+        self._inset: Inset | None = None
+        self._chart: Chart | None = None
+        self._box: TextBox | None = None
+        self._timer: tuple[float, Timer] | None = None
+
+    def compose(self) -> ComposeResult:
+        yield self.paper
+
+    def on_mount(self) -> None:
+        self.show()
+        if not self.is_headless:
+            self.call_after_refresh(threading.Thread(target=_preload, daemon=True).start)
+            self._leave_on_hang_up()
+
+    def _leave_on_hang_up(self) -> None:
+        """Textual spins once its input is gone. All is saved already, and there is no terminal left to restore."""
+        if sys.platform != "win32":
+            asyncio.get_running_loop().add_signal_handler(signal.SIGHUP, os._exit, 128 + signal.SIGHUP)
+            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit)
+            threading.Thread(target=_exit_when_input_closes, daemon=True).start()
+
+    def on_resize(self, event: events.Resize) -> None:
+        self.call_later(self.show)
+
+    def on_key(self, event: events.Key) -> None:
+        if self._box:
+            self._box.hand_over()
+        is_character = event.is_printable and event.character and event.key != "space"
+        if self.shell.screens and self.shell.press(str(event.character) if is_character else event.key):
+            event.prevent_default()
+            self.show()
+
+    def on_paste(self, event: events.Paste) -> None:
+        self.shell.paste(event.text)
+        self.show()
+
+    def on_click(self, event: events.Click) -> None:
+        if event.widget is self.paper and (target := self.paper.target_at(event.screen_x, event.screen_y)):
+            if self._box:
+                self._box.hand_over()
+            self.shell.click(target)
+            self.show()
+
+    def on_mouse_scroll_down(self) -> None:
+        self.shell.press("down")
+        self.show()
+
+    def on_mouse_scroll_up(self) -> None:
+        self.shell.press("up")
+        self.show()
+
+    def _tick(self) -> None:
+        self.shell.screen.tick()
+        self.show()
+
+    def show(self) -> None:
+        if not self.shell.screens:
+            self._set_interval(None)
+            self.exit()
+            return
+        frame = self.shell.frame(*map(max, self.size, SMALLEST))
+        self.paper.show(frame.lines)
+        self._set_interval(self.shell.screen.interval())
+        if frame.inset != self._inset:
+            self._inset = frame.inset
+            self._place(frame.inset)
+
+    def _set_interval(self, seconds: float | None) -> None:
+        if self._timer and self._timer[0] != seconds:
+            self._timer[1].stop()
+            self._timer = None
+        if seconds and not self._timer:
+            self._timer = seconds, self.set_interval(seconds, self._tick)
+
+    def _place(self, inset: Inset | None) -> None:
+        content = inset.content if inset else None
+        if self._chart and not isinstance(content, Plotted):
+            self._chart.remove()
+            self._chart = None
+        if self._box and not (isinstance(content, Editable) and content.name == self._box.content.name):
+            self.set_focus(None)
+            self._box.remove()
+            self._box = None
+        if inset:
+            widget: Any = self._chart_for(content) if isinstance(content, Plotted) else self._box_for(inset)
+            widget.styles.offset = inset.left, inset.top
+            widget.styles.width, widget.styles.height = inset.width, inset.height
+
+    def _chart_for(self, content: Plotted) -> Chart:
+        from tui.widgets.chart import Chart
+
+        if self._chart is None:
+            self._chart = Chart(content)
+            self.screen.mount(self._chart.add_class("inset"))
+        elif self._chart.content != content:
+            self._chart.show(content)
+        return self._chart
+
+    def _box_for(self, inset: Inset) -> TextBox:
+        from tui.widgets.text_box import TextBox
+
+        if self._box is None:
+            assert isinstance(inset.content, Editable)
+            self._box = TextBox(inset.content)
+            self.screen.mount(self._box.add_class("inset"))
+            self.set_focus(self._box)
+        return self._box
+
+
+def _preload() -> None:
+    """While the first page is read, load what the first table will need."""
+    for module in ("numpy", "engine.inputs"):
+        import_module(module)
+
+
+def _exit_when_input_closes() -> None:
+    import select
+
+    if hasattr(select, "poll"):
+        watcher = select.poll()
+        watcher.register(sys.stdin, select.POLLHUP)
+        if watcher.poll()[0][1] & (select.POLLHUP | select.POLLERR):
+            os._exit(128 + signal.SIGHUP)

@@ -1,0 +1,46 @@
+"""Open the full-screen app on one screen."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable
+from random import Random
+from typing import TYPE_CHECKING
+
+import click
+
+from engine.errors import InputError
+from tui.text import visible
+
+if TYPE_CHECKING:
+    from tui.shell import Screen, Shell
+
+
+def launch(opening: Callable[[Shell], Screen | None], seed: int | None = None) -> None:
+    """`opening` runs before the terminal is taken over, so that its errors print like any other command's."""
+    from lessons.record.progress import Progress
+    from tui.shell import Shell
+
+    shell = Shell(Progress(), Random(seed))
+    if screen := opening(shell):
+        _require_terminal()
+        from tui.app import TutorApp
+
+        shell.push(screen)
+        app = TutorApp(shell)
+        app.run()
+        if app.return_code:
+            sys.exit(70)  # Textual has printed the crash; 1 would mean a wrong answer
+    if shell.progress.store.trouble:
+        click.echo(f"nlptutor: {visible(shell.progress.store.trouble)}", err=True)
+
+
+def _require_terminal() -> None:
+    if not sys.stdout.isatty() or os.environ.get("TERM") == "dumb":
+        raise InputError("This command needs a terminal. For plain text use run, worksheet or lesson ID --print.")
+    if not sys.stdin.isatty():  # the problem came down a pipe, so take keys from the terminal itself
+        try:
+            os.dup2(os.open(os.ttyname(sys.stdout.fileno()), os.O_RDONLY | os.O_NOCTTY), sys.stdin.fileno())
+        except (OSError, AttributeError):
+            raise InputError("This command needs a keyboard, but its input is not a terminal.") from None

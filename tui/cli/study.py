@@ -1,0 +1,165 @@
+"""Commands for the course: its lessons, and practice on them."""
+
+from __future__ import annotations
+
+from random import Random
+from typing import TYPE_CHECKING
+
+import click
+
+from engine import catalog
+from engine.errors import InputError
+from lessons import course
+from tui.cli.launch import launch
+from tui.cli.options import format_option, write, write_json
+
+if TYPE_CHECKING:
+    from tui.shell import Screen, Shell
+
+_topics = click.argument("topics", nargs=-1, metavar="[TOPIC]...")
+_seed = click.option("--seed", type=int, help="The same seed gives the same questions.")
+_background = click.option(
+    "--background/--no-background", default=None, help="Take in or leave out background (†) material this time."
+)
+
+
+@click.command("list")
+@format_option("json")
+def list_(form: str) -> None:
+    """List the lessons and algorithms."""
+    entries = course.entries().values()
+    if form == "json":
+        lessons = [{"id": e.id, "unit": e.unit, "title": e.title, "algorithms": e.algorithms} for e in entries]
+        write_json({"lessons": lessons, "algorithms": [{"id": n, "title": t} for n, t in catalog.TITLES.items()]})
+        return
+    write("\n".join(["Lessons", *(f"  {entry.id:<34}{entry.heading}" for entry in entries), ""]))
+    write("\n".join(["Algorithms", *(f"  {name:<34}{title}" for name, title in catalog.TITLES.items())]))
+
+
+@click.command()
+@click.argument("lesson_id", metavar="ID")
+@click.option("--print", "printing", is_flag=True, help="Write all of it, with its working, as plain text.")
+def lesson(lesson_id: str, printing: bool) -> None:
+    """Open a lesson where you left it."""
+    entry = course.entry(lesson_id)
+    if printing:
+        from tui.export.lesson import lesson_as_text
+
+        write(lesson_as_text(entry.id))
+        return
+
+    def opening(shell: Shell) -> Screen:
+        from tui.screens.lesson import LessonScreen
+
+        return LessonScreen(shell, entry.id)
+
+    launch(opening)
+
+
+@click.command()
+@_topics
+@click.option("--code", help="Reopen the one question that showed this code.")
+@_background
+@_seed
+def quiz(topics: tuple[str, ...], code: str | None, background: bool | None, seed: int | None) -> None:
+    """Practise without end, on lessons or units, or on your weakest skills.
+
+    A TOPIC is a lesson's id or a unit's number.
+    """
+    from lessons.questions.posing import from_code
+    from tui.screens.quiz import QuizScreen, practice_screen
+
+    if code and topics:
+        raise InputError("Give topics or --code, not both.")
+    lessons = course.in_topics(topics) if topics else []
+    if code:
+        launch(lambda shell: QuizScreen(shell, "Practice", iter([from_code(code)])), seed)
+    else:
+        launch(lambda shell: practice_screen(shell, lessons, background), seed)
+
+
+@click.command()
+@click.option("--exam-date", metavar="DATE", help="Bring reviews forward to before this day (2027-01-31), or none.")
+def review(exam_date: str | None) -> None:
+    """Go through the skills that are due, with fresh numbers."""
+    from tui.screens.quiz import nothing_due, review_screen
+
+    def opening(shell: Shell) -> Screen | None:
+        if exam_date is not None:
+            shell.progress.set_exam_date(exam_date)
+        if (screen := review_screen(shell)) is None:
+            write(nothing_due(shell))
+        return screen
+
+    launch(opening)
+
+
+@click.command()
+@_topics
+@click.option("--questions", type=click.IntRange(1, 100), help="How many; 12 unless given.")
+@click.option("--minutes", type=click.IntRange(1, 600), help="The time allowed; 3 for each question unless given.")
+@click.option("--new", is_flag=True, help="Start afresh, even if an exam is unfinished.")
+@click.option("--report", is_flag=True, help="Show the report of the last exam again.")
+@_background
+@_seed
+def exam(
+    topics: tuple[str, ...],
+    questions: int | None,
+    minutes: int | None,
+    new: bool,
+    report: bool,
+    background: bool | None,
+    seed: int | None,
+) -> None:
+    """Sit a timed mock exam, or go on with one that is unfinished."""
+    from lessons.record import exam as exams
+    from lessons.record.practice import scored_skills
+    from tui.screens.exam import ExamScreen
+    from tui.screens.report import ReportScreen
+
+    lessons = course.in_topics(topics)
+
+    def opening(shell: Shell) -> Screen:
+        progress = shell.progress
+        saved = exams.latest(progress, "mock")
+        if report:
+            if saved is None or exams.is_unfinished(saved):
+                raise InputError("There is no report: no exam was sat, or the last one is not handed in.")
+            return ReportScreen(shell, exams.reopened(progress, saved))
+        if saved and exams.is_unfinished(saved) and not new:
+            if topics or questions or minutes or seed is not None or background is not None:
+                raise InputError("An exam is unfinished. Go on with `nlptutor exam`, or add --new to start this one.")
+            return ExamScreen(shell, exams.reopened(progress, saved))
+        pool = scored_skills(lessons, background=progress.with_background if background is None else background)
+        return ExamScreen(shell, exams.mock(progress, pool, shell.rng, questions or exams.QUESTIONS, minutes or 0))
+
+    launch(opening, seed)
+
+
+@click.command()
+@_topics
+@click.option("--questions", type=click.IntRange(1, 200), default=10, show_default=True, help="How many.")
+@click.option("--part", type=click.Choice(["both", "questions", "key"]), default="both", help="Which half to write.")
+@_background
+@_seed
+@format_option("markdown", "latex", "json")
+def worksheet(
+    topics: tuple[str, ...], questions: int, part: str, background: bool | None, seed: int | None, form: str
+) -> None:
+    """Write questions and a separate worked key."""
+    from lessons import skills
+    from lessons.record.practice import mixed
+    from tui.export import worksheet as sheets
+
+    lessons = course.in_topics(topics)
+    seed = Random().randrange(100_000) if seed is None else seed
+    posed = mixed(skills.of_lessons(lessons, background=background is not False), questions, Random(seed))
+    about = ", ".join(entry.title for entry in lessons) if topics and len(lessons) <= 3 else "NLP"
+    sheet = sheets.Worksheet(f"{about} (seed {seed})", [each.question for each in posed], part)
+    if form == "json":
+        write_json({"seed": seed, **sheets.as_data(sheet)})
+    else:
+        write(sheets.WRITERS[form](sheet))
+
+
+COMMANDS = [list_, lesson, quiz, review, exam, worksheet]

@@ -1,0 +1,46 @@
+"""A whole lesson as plain text, with its working and its answers."""
+
+from collections.abc import Iterator
+from random import Random
+
+from engine.core.expr import sources
+from lessons import prose
+from lessons.directives import Steps
+from lessons.lesson import BACKGROUND, Lesson, Page, load
+from lessons.questions.posing import on_page
+from lessons.walkthrough import Walkthrough, walkthrough
+from tui.export.text import WIDTH, key_as_text, panel_as_text, question_as_text, steps_as_text
+from tui.text import plain
+from tui.views import panels
+from tui.views import prose as prose_view
+from tui.views.look import Look
+
+
+def lesson_as_text(lesson_id: str) -> str:
+    lesson, rng = load(lesson_id), Random(lesson_id)
+    heading = f"{lesson.entry.heading}\n{'=' * len(lesson.entry.heading)}"
+    return "\n\n".join([heading, *filter(None, (part for page in lesson.pages for part in _page(lesson, page, rng)))])
+
+
+def _page(lesson: Lesson, page: Page, rng: Random) -> Iterator[str]:
+    if "/" not in page.key:
+        title = page.title + f" ({BACKGROUND} background)" * page.is_background
+        yield f"{title}\n{'-' * len(title)}"
+    yield "\n".join(map(plain, prose_view.draw(prose.blocks(lesson, page.prose), WIDTH)))
+    if isinstance(page.activity, Steps):
+        walk = walkthrough(lesson, page.activity)
+        yield from _tables(walk)
+        yield from steps_as_text(walk)
+    elif page.activity:
+        question = on_page(lesson, page.activity, rng)
+        yield question_as_text(question)
+        yield key_as_text(question)
+
+
+def _tables(walk: Walkthrough) -> Iterator[str]:
+    """As they stand after the last step: those that the steps fill, and those that they read."""
+    trace = walk.run.trace
+    focused = [step.focus for step in trace.steps[walk.first : walk.last + 1]]
+    look = Look(lambda cell: trace.step_of(cell) <= walk.last)
+    for panel in panels.holding(trace, [*focused, *(source for cell in focused for source in sources(cell.tree))]):
+        yield panel_as_text(panel, look)

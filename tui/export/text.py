@@ -1,0 +1,104 @@
+"""Tables, steps and questions as plain text, drawn by the same code as the screen."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+from engine import catalog
+from engine.catalog import Run
+from engine.core import Cell, Grid, Trace
+from engine.core.explain import explain
+from engine.core.names import find
+from engine.core.numbers import show
+from lessons.questions.question import Question
+from lessons.walkthrough import Walkthrough
+from tui.text import Span, plain, wrap
+from tui.views import panels
+from tui.views.look import Look, Scroll
+from tui.views.panels import Panel
+
+WIDTH = 80
+TABLE_SIZE = (160, 62)  # a larger table is cut, and says so
+MOST_LAYERS = 12
+MOST_WORKED_CELLS = 12  # of one step
+MOST_RESULT_CELLS = 40
+
+
+def wrapped(text: str, lead: str = "", hanging: str = "") -> str:
+    indent = hanging or " " * len(lead)
+    first, *rest = map(plain, wrap([Span(text)], WIDTH - max(len(lead), len(indent))))
+    return "\n".join([lead + first, *(indent + line for line in rest)])
+
+
+def panel_as_text(panel: Panel, look: Look) -> str:
+    return "\n".join(map(plain, panels.draw(panel, look, Scroll(), *TABLE_SIZE)))
+
+
+def _all_panels(trace: Trace) -> Iterator[Panel]:
+    for view in (view for view in trace.views if view.tables):
+        depth = len(view.layers) if isinstance(view, Grid) and view.layers else 1
+        layers = [*range(min(depth - 1, MOST_LAYERS - 1)), depth - 1]
+        yield from (Panel(view, panels.first_cell(view, layer)) for layer in layers)
+
+
+def steps_as_text(walk: Walkthrough) -> Iterator[str]:
+    trace = walk.run.trace
+    for number in range(walk.first, walk.last + 1):
+        cells = list(islice(trace.steps[number].cells(), 50 * MOST_WORKED_CELLS))
+        worked = [cell for cell in cells if cell.table.rule and trace.step_of(cell) == number]
+        lines = [wrapped(walk.caption(number), f"{number - walk.first + 1}. ")]
+        lines += [wrapped(str(explain(cell)), "   ", "     ") for cell in worked[:MOST_WORKED_CELLS]]
+        yield "\n".join(lines + ["   … and the other cells likewise"] * (len(worked) > MOST_WORKED_CELLS))
+
+
+def _results(trace: Trace) -> Iterator[str]:
+    for name in trace.results:
+        cells = find(trace, name)
+        if len(cells) > MOST_RESULT_CELLS:
+            yield f"{name}: {len(cells):,} values; --format json has them all"
+        elif all(isinstance(cell.value, str) for cell in cells) or len(cells) == 1:
+            yield wrapped(f"{name} = {' '.join(show(cell.value, 6) for cell in cells)}", "", "  ")
+        else:
+            yield wrapped(f"{name}: {', '.join(f'{cell.name} = {show(cell.value, 6)}' for cell in cells)}", "", "  ")
+
+
+def run_as_text(run: Run, *, steps: bool) -> str:
+    trace = run.trace
+    parts = [catalog.TITLES[run.algorithm] + "".join(f"\n{wrapped(given)}" for given in trace.givens)]
+    parts += [panel_as_text(panel, Look()) for panel in _all_panels(trace)]
+    parts += steps_as_text(Walkthrough.whole(run)) if steps else []
+    return "\n\n".join([*parts, "\n".join(["Result", *_results(trace)])])
+
+
+def panels_of(question: Question) -> tuple[Sequence[Panel], Look]:
+    """The tables that go with a question on paper, where a question mark stands for each cell to fill."""
+    if (scene := question.scene) is None:
+        return [], Look()
+    asked: list[Cell] = [cell for blank in question.blanks for cell in blank.cells if scene.run is scene.solved]
+    look = Look(scene.shows, written=dict.fromkeys(asked, "?"))
+    return panels.holding(scene.run.trace, [*scene.needs, scene.focus, *asked]), look
+
+
+def instruction(question: Question) -> str:
+    form = question.blanks[0].form
+    return form if question.options else f"Answer{' each cell' * (len(question.blanks) > 1)}: {form}."
+
+
+def question_as_text(question: Question) -> str:
+    shown, look = panels_of(question)
+    parts: Iterable[str] = [
+        wrapped(" ".join([question.prompt, *question.givens])),
+        *(panel_as_text(panel, look) for panel in shown),
+        "\n".join(wrapped(option, f"({number}) ") for number, option in enumerate(question.options, 1)),
+        instruction(question),
+    ]
+    return "\n\n".join(filter(None, parts))
+
+
+def working_lines(question: Question) -> list[str]:
+    return [*question.working(), *(f"Check that you said: {point}" for point in question.checklist)]
+
+
+def key_as_text(question: Question) -> str:
+    return "\n".join(
+        [wrapped(question.answer, "Answer: ", "  "), *(wrapped(x, "", "  ") for x in working_lines(question))]
+    )

@@ -1,0 +1,87 @@
+"""Questions and their worked key in each format. What a question holds stays text in all of them."""
+
+import re
+import textwrap
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from lessons.questions.question import Question
+from tui.export import latex
+from tui.export.tabular import rows_of
+from tui.export.text import instruction, key_as_text, panels_of, question_as_text, working_lines
+
+
+class Worksheet(NamedTuple):
+    title: str
+    questions: Sequence[Question]
+    part: str = "both"
+
+    def halves(self) -> Iterator[tuple[str, bool]]:
+        """Each half's title, and whether it is the key."""
+        if self.part != "key":
+            yield f"Worksheet: {self.title}", False
+        if self.part != "questions":
+            yield f"Key: {self.title}", True
+
+
+def as_data(sheet: Worksheet) -> dict[str, Any]:
+    def entry(question: Question) -> dict[str, str]:
+        asked = {"kind": question.kind, "skill": question.skill, "code": question.code}
+        prompt = {"prompt": question_as_text(question)} if sheet.part != "key" else {}
+        key = {"answer": question.answer, "working": "\n".join(working_lines(question))}
+        return asked | prompt | (key if sheet.part != "questions" else {})
+
+    return {"questions": list(map(entry, sheet.questions))}
+
+
+def as_text(sheet: Worksheet) -> str:
+    parts = []
+    for title, is_key in sheet.halves():
+        parts.append(f"{title}\n{'=' * len(title)}")
+        for number, question in enumerate(sheet.questions, 1):
+            body = key_as_text(question) if is_key else question_as_text(question)
+            parts.append(f"{number}. [{question.code}]\n{textwrap.indent(body, '   ')}")
+    return "\n\n".join(parts)
+
+
+class _Markup(NamedTuple):
+    text: Callable[[str], str]
+    title: Callable[[str], str]
+    number: Callable[[str], str]
+    table: Callable[[list[list[str]]], str]
+
+
+def _marked_up(sheet: Worksheet, markup: _Markup) -> Iterator[str]:
+    for title, is_key in sheet.halves():
+        yield markup.title(markup.text(title))
+        for number, question in enumerate(sheet.questions, 1):
+            yield markup.number(markup.text(f"{number}. {question.code}"))
+            if is_key:
+                yield from map(markup.text, [f"Answer: {question.answer}", *working_lines(question)])
+                continue
+            yield from map(markup.text, filter(None, [*question.prompt.split("\n"), " ".join(question.givens)]))
+            shown, look = panels_of(question)
+            yield from (markup.table([list(map(markup.text, row)) for row in rows_of(p, look)]) for p in shown)
+            yield from (markup.text(f"({at}) {option}") for at, option in enumerate(question.options, 1))
+            yield markup.text(instruction(question))
+
+
+def markdown_text(text: str) -> str:
+    escaped = re.sub(r"[\\`*_\[\]<>|&~$#]", r"\\\g<0>", " ".join(text.split()))
+    return re.sub(r"^(\d*)([-+=.)])(?= |$|[-=])", r"\1\\\2", escaped)  # would open a list or underline a heading
+
+
+def _markdown_table(rows: list[list[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in [rows[0], ["---"] * len(rows[0]), *rows[1:]])
+
+
+def as_markdown(sheet: Worksheet) -> str:
+    return "\n\n".join(_marked_up(sheet, _Markup(markdown_text, "# {}".format, "## {}".format, _markdown_table)))
+
+
+def as_latex(sheet: Worksheet) -> str:
+    markup = _Markup(latex.text, r"\clearpage\section*{{{}}}".format, r"\subsection*{{{}}}".format, latex.table)
+    return latex.document(_marked_up(sheet, markup))
+
+
+WRITERS = {"text": as_text, "markdown": as_markdown, "latex": as_latex}

@@ -1,0 +1,46 @@
+"""What a screen hands over to be shown."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, Protocol
+
+from engine.core import Plot
+from tui.text import Line
+
+
+class Plotted(NamedTuple):
+    plot: Plot
+    step: int
+
+
+class Editable(NamedTuple):
+    name: str
+    text: str
+    on_change: Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Inset:
+    """A rectangle that a widget fills, over the lines."""
+
+    content: Plotted | Editable
+    top: int
+    left: int
+    width: int
+    height: int
+
+
+@dataclass
+class Frame:
+    lines: list[Line] = field(default_factory=list)
+    inset: Inset | None = None
+
+    def under(self, above: Sequence[Line]) -> "Frame":
+        return Frame([*above, *self.lines], self.inset and replace(self.inset, top=self.inset.top + len(above)))
+
+
+class Handler(Protocol):
+    """Has a method do_ACTION for each action of its context in the keymap."""
+
+    @property
+    def context(self) -> str: ...

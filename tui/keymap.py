@@ -1,0 +1,154 @@
+"""Every key, by the context in which it acts. Help screens and footers are written from this table."""
+
+from typing import NamedTuple
+
+
+class Binding(NamedTuple):
+    keys: tuple[str, ...]  # a character, or Textual's name for a key
+    about: str
+
+
+def _context(**actions: tuple[str, str]) -> dict[str, Binding]:
+    return {action: Binding(tuple(keys.split()), about) for action, (keys, about) in actions.items()}
+
+
+_DIGITS = "1 2 3 4 5 6 7 8 9"
+
+# A handler in a context has a method do_ACTION for each of its actions.
+KEYMAP = {
+    "Everywhere": _context(
+        help=("? f1", "This help"),
+        back=("q escape", "Back"),
+        quit=("ctrl+q ctrl+c", "Quit; your place is saved"),
+    ),
+    "Course map": _context(
+        open=("enter space", "Open the lesson"),
+        down=("down j", "Next lesson"),
+        up=("up k", "Previous lesson"),
+        next_unit=("right l tab", "Next unit"),
+        previous_unit=("left h shift+tab", "Previous unit"),
+        practise=("p", "Practise this lesson, without end"),
+        practise_unit=("u", "Practise this unit"),
+        practise_weakest=("w", "Practise your weakest skills"),
+        review=("r", "Review what is due"),
+        exam=("x", "Sit a timed mock exam"),
+        test_me=("m", "Test me: mark the lessons from here on that I know already"),
+        own_problem=("o", "Work a problem of your own"),
+        progress=("s", "Your progress, exam date and usual slips"),
+        search=("/", "Search lessons and algorithms"),
+    ),
+    "Lesson": _context(
+        next_page=("] ctrl+n", "Next page"),
+        previous_page=("[ ctrl+p", "Previous page"),
+        contents=("c", "Contents"),
+    ),
+    "Text": _context(
+        onward=("space enter pagedown", "Read on"),
+        backward=("b pageup", "Back"),
+        down=("down j", "Scroll down"),
+        up=("up k", "Scroll up"),
+    ),
+    "Steps": _context(
+        next_step=("space", "Next step"),
+        previous_step=("b", "Previous step"),
+        first_step=("g", "First step"),
+        last_step=("G", "Last step"),
+        autoplay=("a", "Play the steps, or stop"),
+        try_it=("t", "Try it: fill in the remaining cells yourself"),
+        edit=("e", "Edit the input, or switch a convention"),
+        source=("s", "The algorithm's source code"),
+    ),
+    "Tables": _context(
+        up=("up k", "Cell above"),
+        down=("down j", "Cell below"),
+        left=("left h", "Cell to the left"),
+        right=("right l", "Cell to the right"),
+        page_up=("pageup", "A screen up"),
+        page_down=("pagedown", "A screen down"),
+        row_start=("home", "Start of the row"),
+        row_end=("end", "End of the row"),
+        next_view=("tab", "Next table"),
+        previous_view=("shift+tab", "Previous table"),
+        next_layer=("}", "Next slice of a table that has several"),
+        previous_layer=("{", "Previous slice"),
+        jump=("/", "Jump to a label, two labels, or a cell's name"),
+        notation=("f", "Decimals, fractions or logs"),
+    ),
+    "Why": _context(
+        follow=("enter", "Go to a cell that this one is computed from"),
+        retrace=("backspace", "Come back"),
+    ),
+    "Sources": _context(
+        next=("right l down j tab", "Next source"),
+        previous=("left h up k shift+tab", "Previous source"),
+        go=("enter", "Go there"),
+        cancel=("backspace escape q space", "Stay"),
+    ),
+    "Prompt": _context(accept=("enter", "Accept"), cancel=("escape", "Cancel")),
+    "Options": _context(
+        number=(_DIGITS, "Choose the option with this number"),
+        down=("down j", "Next option"),
+        up=("up k", "Previous option"),
+        tick=("x", "Tick the marked option, or take it back"),
+        undo=("backspace", "Take back the last choice"),
+    ),
+    "Question": _context(
+        submit=("enter", "Check the answer. With none: a hint, then the next, then show me"),
+        skip=("space", "Skip the question, if nothing is typed"),
+        break_down=(">", "Go cell by cell"),
+    ),
+    "Answered": _context(
+        onward=("space", "Go on"),
+        backward=("b", "Back"),
+        again=("n", "Another like it"),
+        working=("w", "Open the whole working in the stepper"),
+    ),
+    "Exam": _context(
+        submit=("enter", "Keep the answer and go on"),
+        next_question=("] ctrl+n", "Next question; you can come back"),
+        previous_question=("[ ctrl+p", "Previous question"),
+        previous_blank=("backspace", "On an empty line: the previous cell of a table"),
+        overview=("> ctrl+g", "All questions, and handing in"),
+    ),
+    "List": _context(
+        down=("down j tab", "Next"),
+        up=("up k shift+tab", "Previous"),
+        page_down=("pagedown", "A screen down"),
+        page_up=("pageup", "A screen up"),
+        choose=("enter", "Open"),
+    ),
+    "Quiz": _context(lesson=("L", "The lesson page that teaches it")),
+    "Report": _context(lesson=("L", "The lesson page that teaches it")),
+    "Progress": _context(
+        lesson=("L", "The lesson page that teaches it"),
+        exam_date=("d", "Set the date of your exam"),
+        background=("b", "Leave out background (†) material, or take it in"),
+        review=("r", "Review what is due"),
+    ),
+    "Editor": _context(
+        down=("down j", "Next key"),
+        up=("up k", "Previous key"),
+        change=("enter space right l", "Edit the text, or take the next option"),
+        previous_option=("left h", "Previous option"),
+        apply=("tab", "Apply the changes and go back"),
+        reset=("r", "Go back to the original problem"),
+    ),
+    "Editing": _context(
+        apply=("tab", "Apply the changes and go back"),
+        keys=("escape", "Keep the text and choose another key"),
+    ),
+}
+
+_ACTIONS = {
+    context: {key: action for action, binding in actions.items() for key in binding.keys}
+    for context, actions in KEYMAP.items()
+}
+_SHOWN = {"up": "↑", "down": "↓", "left": "←", "right": "→", "escape": "esc"}
+
+
+def action_of(context: str, key: str) -> str | None:
+    return _ACTIONS[context].get(key)
+
+
+def label(key: str) -> str:
+    return _SHOWN.get(key, key)

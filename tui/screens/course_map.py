@@ -1,0 +1,175 @@
+"""The first screen. It imports other screens only when they are opened, so that it paints at once."""
+
+from functools import partial
+
+from lessons import course
+from lessons.course import Entry
+from lessons.lesson import load
+from lessons.record import schedule
+from lessons.record.rows import FINISHED, KNOWN, OPENED, Place
+from tui.frame import Frame, Handler
+from tui.screens.hosting import joined
+from tui.shell import Hint, Screen, Shell
+from tui.text import Line, Role, Span, bar, beside, counted, padded, spread, wrap
+
+UNITS_WIDTH = 36
+_STANDINGS: dict[int | None, tuple[str, Role]] = {
+    None: (" ", ""),
+    OPENED: ("…", "accent"),
+    KNOWN: ("=", "right"),
+    FINISHED: ("✓", "right"),
+}
+_ELSEWHERE = [
+    ("p", "practise this lesson", "u", "this unit", "w", "weakest skills"),
+    ("r", "review what is due", "x", "mock exam", "m", "test me"),
+    ("o", "own problem", "s", "progress", "/", "search"),
+]
+
+
+class CourseMap(Screen):
+    context = "Course map"
+    title = "nlptutor"
+
+    def __init__(self, shell: Shell) -> None:
+        self.shell, self._lessons = shell, list(course.entries().values())
+        self._seen: Place | None = None
+        self.resume()
+        self.selected = self._next
+
+    def resume(self) -> None:
+        """After a lesson the cursor goes to where the learner should go on."""
+        progress = self.shell.progress
+        self._places = progress.places()
+        self._due = len(schedule.due_now(progress, schedule.standings(progress)))
+        last = next((place for place in reversed(self._places.values()) if place.page), None)
+        after = self._lessons[self._lessons.index(course.entry(last.lesson)) :] if last else []
+        if last and last.page != load(last.lesson).pages[-1].key:
+            self._next = after[0]
+            self._advice = f"Continue: {after[0].title}, page {load(last.lesson).index_of(last.page) + 1}"
+        else:
+            self._next = next((e for e in [*after, *self._lessons] if not self._is_done(e)), self._lessons[0])
+            opening = "Start again" if self._is_done(self._next) else "Next" if last else "Start"
+            self._advice = f"{opening}: {self._next.title}"
+        if last != self._seen:
+            self.selected, self._seen = self._next, last
+
+    def _is_done(self, entry: Entry) -> bool:
+        return entry.id in self._places and self._places[entry.id].standing > OPENED
+
+    def status(self) -> str:
+        done = f"{sum(map(self._is_done, self._lessons))} of {counted(len(self._lessons), 'lesson')}"
+        exam, today = self.shell.progress.exam_date, schedule.today(self.shell.progress)
+        days = f"exam in {counted((exam - today).days, 'day')}" if exam and exam > today else ""
+        return joined(done, f"{counted(self._due, 'review')} due" * bool(self._due), days)
+
+    def draw(self, width: int, height: int) -> Frame:
+        units, chosen = course.by_unit(), self.selected
+        left: list[Line] = []
+        for unit, entries in units.items():
+            here, select = unit == chosen.unit, partial(self._select, entries[0])
+            name = Span(padded(f"{unit:>2} {course.UNITS[unit]}", 26), "strong" if here else "", select)
+            left.append([Span("▸" * here or " ", "accent"), name, Span(" "), *bar(self._share_done(entries))])
+        right: list[Line] = [[Span(f"{chosen.unit} {course.UNITS[chosen.unit]}", "strong")]]
+        for entry in units[chosen.unit]:
+            sign, role = _STANDINGS[self._places[entry.id].standing if entry.id in self._places else None]
+            title = Span(entry.title, "cursor" if entry is chosen else "", partial(self._open, entry))
+            line = [Span("▸" * (entry is chosen) or " ", "accent"), Span(f"{sign} ", role), title]
+            right.append(spread(line, [Span(f"{entry.minutes} min", "dim")], min(width - UNITS_WIDTH - 2, 56)))
+        rows = max(len(left), len(right))
+        right = [[Span("│ ", "dim"), *(right[row] if row < len(right) else [])] for row in range(rows)]
+        advice = [Span(self._advice, "accent", partial(self._open, self._next))]
+        lines = [advice, [], *beside(left, right, UNITS_WIDTH), []]
+        for row in _ELSEWHERE:
+            pairs = zip(row[::2], row[1::2], (24, 14, 16), strict=True)
+            lines.append(
+                [s for key, what, size in pairs for s in (Span(f" {key} ", "accent"), Span(padded(what, size)))]
+            )
+        if trouble := self.shell.progress.store.trouble:
+            lines += [[], *wrap(trouble, width, "wrong")]
+        return Frame(lines)
+
+    def _share_done(self, entries: list[Entry]) -> float:
+        return sum(map(self._is_done, entries)) / len(entries)
+
+    def handlers(self) -> list[Handler]:
+        return [self]
+
+    def hints(self) -> list[Hint]:
+        return [("enter", "open"), ("↑↓", "lesson"), ("←→", "unit"), ("q", "quit")]
+
+    def _select(self, entry: Entry) -> None:
+        self.selected = entry
+
+    def _open(self, entry: Entry) -> None:
+        from tui.screens.lesson import LessonScreen
+
+        self.shell.push(LessonScreen(self.shell, entry.id))
+
+    def do_open(self) -> None:
+        self._open(self.selected)
+
+    def do_down(self) -> None:
+        self._select(self._lessons[(self._lessons.index(self.selected) + 1) % len(self._lessons)])
+
+    def do_up(self) -> None:
+        self._select(self._lessons[self._lessons.index(self.selected) - 1])
+
+    def _change_unit(self, by: int) -> None:
+        units = list(course.by_unit().values())
+        at = next(number for number, entries in enumerate(units) if self.selected in entries)
+        self._select(units[(at + by) % len(units)][0])
+
+    def do_next_unit(self) -> None:
+        self._change_unit(1)
+
+    def do_previous_unit(self) -> None:
+        self._change_unit(-1)
+
+    def _practise(self, lessons: list[Entry]) -> None:
+        from tui.screens.quiz import practice_screen
+
+        self.shell.push(practice_screen(self.shell, lessons))
+
+    def do_practise(self) -> None:
+        self._practise([self.selected])
+
+    def do_practise_unit(self) -> None:
+        self._practise(course.by_unit()[self.selected.unit])
+
+    def do_practise_weakest(self) -> None:
+        self._practise([])
+
+    def do_review(self) -> None:
+        from tui.screens.quiz import open_review
+
+        open_review(self.shell)
+
+    def do_exam(self) -> None:
+        from lessons.record import exam, practice
+        from tui.screens.exam import resumed_or
+
+        shell, progress = self.shell, self.shell.progress
+        pool = practice.scored_skills(self._lessons, background=progress.with_background)
+        shell.push(resumed_or(shell, "mock", lambda: exam.mock(progress, pool, shell.rng)))
+
+    def do_test_me(self) -> None:
+        from lessons.record import exam
+        from tui.screens.exam import resumed_or
+
+        shell = self.shell
+        shell.push(resumed_or(shell, "placement", lambda: exam.placement(shell.progress, self.selected, shell.rng)))
+
+    def do_own_problem(self) -> None:
+        from tui.screens.search import SearchScreen
+
+        self.shell.push(SearchScreen(self.shell, own_problem=True))
+
+    def do_progress(self) -> None:
+        from tui.screens.progress import ProgressScreen
+
+        self.shell.push(ProgressScreen(self.shell))
+
+    def do_search(self) -> None:
+        from tui.screens.search import SearchScreen
+
+        self.shell.push(SearchScreen(self.shell))

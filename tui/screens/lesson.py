@@ -1,0 +1,91 @@
+"""A lesson, page by page."""
+
+from functools import cache, partial
+
+from lessons import prose
+from lessons.directives import Steps
+from lessons.lesson import BACKGROUND, Page, load
+from lessons.record.rows import FINISHED, OPENED
+from lessons.walkthrough import walkthrough
+from tui.activities.menu import Item, Menu
+from tui.activities.reading import Reading
+from tui.frame import Handler
+from tui.screens.hosting import ActivityScreen, MenuScreen, joined
+from tui.shell import Hint, Part, Shell
+from tui.text import Line, Span
+from tui.views import prose as prose_view
+
+
+class LessonScreen(ActivityScreen):
+    context = "Lesson"
+
+    def __init__(self, shell: Shell, lesson_id: str, page: str | None = None) -> None:
+        """Without a page it opens where the learner left off, or afresh if that was the end."""
+        self.shell, self.lesson = shell, load(lesson_id)
+        self._activities: dict[int, Part] = {}
+        place = shell.progress.places().get(self.lesson.entry.id)
+        left_at = place.page if place and place.page != self.lesson.pages[-1].key else ""
+        self._is_visit = page is None  # looking something up does not move the bookmark
+        self.turn_to(self.lesson.index_of(left_at if page is None else page))
+
+    def turn_to(self, number: int) -> None:
+        page, entry = self.lesson.pages[number], self.lesson.entry
+        if number not in self._activities:
+            self._activities[number] = self._activity_for(page)
+        self.number, self.activity = number, self._activities[number]
+        self.title = entry.heading + (f": {_titled(page)}" if page.activity else "")
+        if self._is_visit:
+            self.shell.progress.visit(entry.id, page.key, FINISHED if page is self.lesson.pages[-1] else OPENED)
+
+    def _activity_for(self, page: Page) -> Part:
+        blocks = prose.blocks(self.lesson, page.prose)
+        text = cache(partial(prose_view.draw, blocks))
+        if page.activity is None:
+            remark = [Span("  background: the course only names this", "dim")] * page.is_background
+            return Reading(lambda width: [[Span(_titled(page), "strong"), *remark], [], *text(width)], self._turn_by)
+        if isinstance(page.activity, Steps):
+            from tui.activities.stepping import Stepping
+
+            return Stepping(self.shell, walkthrough(self.lesson, page.activity), text, self._turn_by)
+        from lessons.questions.posing import on_page
+        from tui.activities.asking import Asking
+
+        return Asking(self.shell, on_page(self.lesson, page.activity, self.shell.rng), self._turn_by, text)
+
+    def _turn_by(self, pages: int) -> None:
+        if self.number + pages == len(self.lesson.pages):
+            self.shell.do_back()
+        elif self.number + pages >= 0:
+            self.turn_to(self.number + pages)
+
+    def handlers(self) -> list[Handler]:
+        return [*self.activity.handlers(), self]
+
+    def hints(self) -> list[Hint]:
+        keys = [("c", "contents"), ("q", "leave")] if isinstance(self.activity, Reading) else []
+        is_typing = (entry := self.entry()) and entry.text
+        return [*self.activity.hints(), *[("]", "next page")] * (not is_typing), *keys]
+
+    def status(self) -> str:
+        return joined(f"page {self.number + 1}/{len(self.lesson.pages)}", self.activity.status())
+
+    def do_next_page(self) -> None:
+        self.turn_to(min(self.number + 1, len(self.lesson.pages) - 1))
+
+    def do_previous_page(self) -> None:
+        self._turn_by(-1)
+
+    def do_contents(self) -> None:
+        def open_page(number: int) -> None:
+            self.turn_to(number)
+            self.shell.do_back()
+
+        starts = [(number, page) for number, page in enumerate(self.lesson.pages) if "/" not in page.key]
+        lines: list[Line] = [[Span(f"{number + 1:>2}  ", "dim"), Span(_titled(page))] for number, page in starts]
+        items = [Item([line], partial(open_page, number)) for line, (number, _) in zip(lines, starts, strict=True)]
+        here = sum(number <= self.number for number, _ in starts) - 1
+        self.shell.push(MenuScreen(self.lesson.entry.heading, Menu(lambda width: items, here)))
+
+
+def _titled(page: Page) -> str:
+    return page.title + f" {BACKGROUND}" * page.is_background

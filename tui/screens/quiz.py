@@ -1,0 +1,81 @@
+"""Questions one after another, each with feedback."""
+
+from collections.abc import Iterator, Sequence
+
+from engine.errors import InputError
+from lessons import skills
+from lessons.course import Entry
+from lessons.questions.question import Question
+from lessons.record import practice, schedule
+from tui.activities.asking import Asking
+from tui.frame import Handler
+from tui.screens.hosting import ActivityScreen, joined
+from tui.screens.lesson import LessonScreen
+from tui.shell import Hint, Shell
+from tui.text import counted
+
+
+class QuizScreen(ActivityScreen):
+    context = "Quiz"
+    asking: Asking
+
+    def __init__(self, shell: Shell, title: str, questions: Iterator[Question], total: int = 0) -> None:
+        self.shell, self.title, self._questions, self._total = shell, title, questions, total
+        self._asked: list[Asking] = []
+        self._turn_by(1)
+
+    def _turn_by(self, by: int) -> None:
+        at = self._asked.index(self.asking) + by if self._asked else 0
+        if at == len(self._asked):
+            if (question := next(self._questions, None)) is None:
+                self.shell.do_back()
+                self.shell.notice = f"That was the last question: {self._tally()}." if self._total else ""
+                return
+            self._asked.append(Asking(self.shell, question, self._turn_by))
+        self.activity = self.asking = self._asked[max(at, 0)]
+
+    def _tally(self) -> str:
+        scores = [each.attempt.score for each in self._asked if each.attempt.is_finished]
+        return f"{scores.count(1)} of {len(scores)} right unaided" if scores else "none answered"
+
+    def handlers(self) -> list[Handler]:
+        return [*self.activity.handlers(), *([self] if self.asking.question.skill else [])]
+
+    def hints(self) -> list[Hint]:
+        lesson = [("L", "lesson")] if self.asking.solution and self.asking.question.skill else []
+        return [*self.activity.hints()[:3], *lesson, *self.activity.hints()[3:]]
+
+    def status(self) -> str:
+        number = self._asked.index(self.asking) + 1
+        count = f"{number}/{self._total}" if self._total else f"no. {number}" * bool(self.asking.question.skill)
+        return joined(self.activity.status(), count, self.asking.question.code)
+
+    def do_lesson(self) -> None:
+        skill = skills.get(self.asking.question.skill)
+        self.shell.push(LessonScreen(self.shell, skill.lesson.id, skill.page.key))
+
+
+def practice_screen(shell: Shell, lessons: Sequence[Entry], background: bool | None = None) -> QuizScreen:
+    """With no lessons it draws on all that the learner has begun."""
+    progress = shell.progress
+    wanted = progress.with_background if background is None else background
+    pool = practice.scored_skills(lessons or practice.studied(progress), background=wanted)
+    return QuizScreen(shell, "Practice", practice.quiz(progress, pool, shell.rng))
+
+
+def review_screen(shell: Shell) -> QuizScreen | None:
+    due = schedule.due_now(shell.progress, schedule.standings(shell.progress))
+    return QuizScreen(shell, "Review", practice.review(due, shell.rng), len(due)) if due else None
+
+
+def nothing_due(shell: Shell) -> str:
+    days = [standing.due for standing in schedule.standings(shell.progress).values()]
+    if not (days := [day for day in days if day > schedule.today(shell.progress)]):
+        return "Nothing is due. Reviews begin once you have answered a lesson's questions."
+    return f"Nothing is due. Next: {counted(days.count(min(days)), 'review')} on {min(days).isoformat()}."
+
+
+def open_review(shell: Shell) -> None:
+    if (screen := review_screen(shell)) is None:
+        raise InputError(nothing_due(shell))
+    shell.push(screen)

@@ -1,0 +1,65 @@
+"""Screens to look things up in: the keys, and an algorithm's source code."""
+
+import inspect
+import re
+import textwrap
+from collections.abc import Sequence
+
+from engine import catalog
+from tui import keymap
+from tui.activities.reading import Reading
+from tui.screens.hosting import ActivityScreen
+from tui.shell import Hint, Shell
+from tui.text import Line, Span, padded, wrap
+
+KEYS_WIDTH = 20
+_NOTES = {
+    "Course map": "✓ finished   = known, by Test me   … begun. Nothing is locked.",
+    "Tables": "[x] the cursor   ‹x› its sources   x* changed   · still to come   ↖ back pointer   ◆ on the best path",
+    "Question": "Type an answer as you would write it: 3/14, .125/.375, 8.85×10^-6, 21.4%, 0,25, inf, [1, 2] or N V N. "
+    "Three significant figures are enough, and counts are exact. What cannot be read costs no try. "
+    "While the line has text, letters and ←→ belong to it.",
+}
+
+
+class _TextScreen(ActivityScreen):
+    def hints(self) -> list[Hint]:
+        return [("esc", "back"), *self.activity.hints()[2:]]
+
+
+class HelpScreen(_TextScreen):
+    title = "Help"
+
+    def __init__(self, shell: Shell, contexts: Sequence[str]) -> None:
+        self._contexts = contexts
+        self.activity = Reading(self._lines, lambda by: shell.do_back())
+
+    def _lines(self, width: int) -> list[Line]:
+        lines: list[Line] = []
+        for context in self._contexts:
+            lines.append([Span(context, "strong")])
+            for binding in keymap.KEYMAP[context].values():
+                keys = "1–9" if binding.keys[0] == "1" else " ".join(map(keymap.label, binding.keys[:3]))
+                lines += wrap(binding.about, width, lead=[Span(padded(f"  {keys}", KEYS_WIDTH), "accent")])
+            if context in _NOTES:
+                lines += wrap(_NOTES[context], width, "dim", lead=[Span("  ")])
+            lines.append([])
+        return lines[:-1]
+
+
+class SourceScreen(_TextScreen):
+    def __init__(self, shell: Shell, algorithm: str) -> None:
+        self.title = f"{catalog.TITLES[algorithm]}: the code that computes it"
+        self._source = "\n".join(textwrap.dedent(inspect.getsource(part)) for part in catalog.load(algorithm).kernel)
+        self.activity = Reading(self._lines, lambda by: shell.do_back())
+
+    def _lines(self, width: int) -> list[Line]:
+        lines: list[Line] = []
+        for text in self._source.rstrip().split("\n"):
+            indent = " " * (len(text) - len(text.lstrip()))
+            code, *rest_of_line = re.split(r'(# |""")', text.lstrip(), maxsplit=1)
+            remark = "".join(rest_of_line)
+            spans = [Span(code, "accent" if code.startswith("def ") else ""), Span(remark, "dim")]
+            first, *rest = wrap(spans, width - len(indent) - 2)
+            lines += [[Span(indent), *first], *([Span(indent + "↪ ", "dim"), *line] for line in rest)]
+        return lines

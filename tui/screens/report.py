@@ -1,0 +1,86 @@
+"""An exam's result by unit, with each mistake explained."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from lessons import course
+from lessons.record.exam import Exam, Marked
+from tui.activities.menu import Item, Menu
+from tui.activities.solution import Remark, Solution, draw_remarks
+from tui.frame import Handler
+from tui.screens.hosting import ActivityScreen, MenuScreen
+from tui.screens.lesson import LessonScreen
+from tui.shell import Hint, Shell
+from tui.text import Line, Span, bar, padded, wrap
+
+MOST_REMARKS = 3
+
+
+def _remarks(marked: Marked) -> list[Remark]:
+    if not any(text.strip() for text in marked.texts):
+        return [Remark("–", "Not answered.", "dim")]
+    remarks = []
+    for blank, text, verdict in zip(marked.question.blanks, marked.texts, marked.verdicts, strict=True):
+        if marked.question.options:
+            given = "You chose " + "; ".join(f"“{marked.question.options[int(n) - 1]}”" for n in text.split()) + "."
+            opening = given if marked.question.kind == "choice" else ""
+        else:
+            opening = f"{blank.name} is {blank.expected}" + (f"; you wrote {text[:40]}." if text.strip() else ".")
+        if verdict.status != "right":
+            remarks.append(Remark.on(verdict, opening))
+    return remarks[:MOST_REMARKS] or [Remark("✓", "Right.", "right")]
+
+
+def _points(marked: Sequence[Marked]) -> str:
+    return f"{round(sum(each.score for each in marked), 1):g} of {len(marked)}"
+
+
+class ReportScreen(MenuScreen):
+    context = "Report"
+
+    def __init__(self, shell: Shell, exam: Exam) -> None:
+        self.shell, self.exam = shell, exam
+        super().__init__(f"Your result: {_points(exam.marked)}", Menu(self._items))
+
+    def _items(self, width: int) -> list[Item]:
+        by_unit: dict[int, list[Marked]] = {}
+        for each in sorted(self.exam.marked, key=lambda each: (each.skill.lesson.unit, each.score)):
+            by_unit.setdefault(each.skill.lesson.unit, []).append(each)
+        items = []
+        if self.exam.paper.purpose == "placement":
+            known = ", ".join(entry.title for entry in self.exam.known_lessons()) or "none this time"
+            items.append(Item([*wrap(f"Marked as known on the course map: {known}.", width), []]))
+        for unit, marked in by_unit.items():
+            share = sum(each.score for each in marked) / len(marked)
+            name = Span(padded(f"{unit} {course.UNITS[unit]}", 28), "title")
+            items.append(Item([[name, *bar(share, 10), Span(f"  {_points(marked)}")]]))
+            items += [Item(self._entry(each, width), partial(self._open, each), each) for each in marked]
+            items.append(Item([[]]))
+        return items[:-1]
+
+    def _entry(self, marked: Marked, width: int) -> list[Line]:
+        title = [Span(f"{self.exam.marked.index(marked) + 1:>2} ", "dim"), Span(marked.skill.title)]
+        if marked.score == 1 and all(verdict.status == "right" for verdict in marked.verdicts):
+            return [[*title, Span(" ✓", "right")]]
+        remarks = [[Span("   "), *line] for line in draw_remarks(_remarks(marked), width - 3)]
+        return [title, *remarks, [Span(f"     See {marked.skill.reference}", "dim")]]
+
+    def _open(self, marked: Marked) -> None:
+        screen = ActivityScreen()
+        screen.title = marked.skill.title
+        wrong = [int(n) for n in marked.texts[0].split()] if marked.question.kind in ("choice", "multiple") else []
+        screen.activity = Solution(self.shell, marked.question, _remarks(marked)[:1], self._close, wrong=wrong)
+        self.shell.push(screen)
+
+    def _close(self, by: int) -> None:
+        self.shell.do_back()
+
+    def handlers(self) -> list[Handler]:
+        return [self.menu, self]
+
+    def hints(self) -> list[Hint]:
+        return [("↑↓", "choose"), ("enter", "the working"), ("L", "its lesson page"), ("q", "leave")]
+
+    def do_lesson(self) -> None:
+        if item := self.menu.current:
+            self.shell.push(LessonScreen(self.shell, item.subject.skill.lesson.id, item.subject.skill.page.key))

@@ -1,0 +1,179 @@
+"""The stack of screens, and the way of a key or click to them. The Textual app only carries it to a terminal."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from inspect import signature
+from random import Random
+
+from engine.errors import InputError
+from lessons.record.progress import Progress
+from tui import keymap
+from tui.entry import Entry
+from tui.frame import Frame, Handler
+from tui.text import Line, Span, line_width, spread, wrap
+
+Hint = tuple[str, str]  # a key and a word or two, for the footer
+
+
+class Part:
+    """Something that draws and takes keys: a whole screen, or an activity within one."""
+
+    def draw(self, width: int, height: int) -> Frame:
+        raise NotImplementedError
+
+    def handlers(self) -> list[Handler]:
+        return []
+
+    def hints(self) -> list[Hint]:
+        return []
+
+    def status(self) -> str:
+        return ""
+
+    def entry(self) -> Entry | None:
+        """The line that printable keys go to, if any."""
+        return None
+
+    def click(self, target: object) -> None:
+        if callable(target):
+            target()
+
+    def interval(self) -> float | None:
+        """Seconds between calls of `tick`. With none, nothing runs while the learner is idle."""
+        return None
+
+    def tick(self) -> None:
+        pass
+
+
+class Screen(Part):
+    title = ""
+
+    def resume(self) -> None:
+        """Called when it comes to the front again."""
+
+
+@dataclass
+class Prompt:
+    label: str
+    accept: Callable[[str], None]
+    shell: Shell
+    line: Entry = field(default_factory=lambda: Entry(passes=""))
+    context = "Prompt"
+
+    def do_accept(self) -> None:
+        if self.line.text.strip():
+            self.accept(self.line.text.strip())
+        self.do_cancel()
+
+    def do_cancel(self) -> None:
+        self.shell.prompt = None
+
+
+class Shell:
+    context = "Everywhere"
+
+    def __init__(self, progress: Progress, rng: Random | None = None) -> None:
+        self.progress, self.rng = progress, rng or Random()
+        self.screens: list[Screen] = []
+        self.prompt: Prompt | None = None
+        self.notice = ""  # shows until the next key
+        self._reported = ""
+
+    @property
+    def screen(self) -> Screen:
+        return self.screens[-1]
+
+    def push(self, screen: Screen) -> None:
+        self.screens.append(screen)
+
+    def replace(self, screen: Screen) -> None:
+        self.screens[-1] = screen
+
+    def ask(self, label: str, accept: Callable[[str], None]) -> None:
+        self.prompt = Prompt(label, accept, self)
+
+    def do_back(self) -> None:
+        self.screens.pop()
+        if self.screens:
+            self.screen.resume()
+
+    def do_quit(self) -> None:
+        self.screens.clear()
+
+    def do_help(self) -> None:
+        from tui.screens.reference import HelpScreen
+
+        if isinstance(self.screen, HelpScreen):
+            self.do_back()
+        else:
+            self.push(HelpScreen(self, [handler.context for handler in self.handlers()]))
+
+    def handlers(self) -> list[Handler]:
+        return [self.prompt, self] if self.prompt else [*self.screen.handlers(), self]
+
+    def _entry(self) -> Entry | None:
+        return self.prompt.line if self.prompt else self.screen.entry()
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        self.notice = ""
+        try:
+            yield
+        except InputError as fault:
+            self.notice = str(fault)
+
+    def press(self, key: str) -> bool:
+        """`key` is a character, or Textual's name for a key that has none. Returns whether it was used."""
+        with self._reporting():
+            if (entry := self._entry()) and entry.press(key):
+                return True
+            for handler in self.handlers():
+                if action := keymap.action_of(handler.context, key):
+                    method = getattr(handler, f"do_{action}")
+                    method(*[key][: len(signature(method).parameters)])
+                    return True
+            return False
+        return True
+
+    def paste(self, text: str) -> None:
+        if entry := self._entry():
+            entry.insert(text.strip())
+
+    def click(self, target: object) -> None:
+        with self._reporting():
+            self.screen.click(target)
+
+    def frame(self, width: int, height: int) -> Frame:
+        """A header, the screen's own lines and a footer, within a margin of one column."""
+        inner, screen, trouble = width - 2, self.screen, self.progress.store.trouble
+        if trouble != self._reported:
+            self.notice, self._reported = trouble or self.notice, trouble
+        body = screen.draw(inner, height - 3)
+        status = [Span("! not saving  " * bool(trouble), "wrong"), Span(screen.status(), "dim")]
+        lines = [spread([Span(screen.title, "title")], status, inner), [], *body.lines[: height - 3]]
+        lines += [[]] * (height - 1 - len(lines))
+        if self.notice:
+            notice = [[], *wrap(self.notice, inner, "changed", lead=[Span("! ", "changed")])][: height // 2]
+            lines[-len(notice) :] = notice
+        if self.prompt:
+            label = f"{self.prompt.label}: "
+            lines.append([Span(label, "accent"), *self.prompt.line.line(inner - len(label))])
+        else:
+            lines.append(_footer(screen.hints(), inner))
+        inset = body.inset and replace(body.inset, top=body.inset.top + 2, left=body.inset.left + 1)
+        return Frame([[Span(" "), *line] for line in lines], inset)
+
+
+def _footer(hints: Sequence[Hint], width: int) -> Line:
+    """Hints come most useful first, and those that do not fit are left to the help screen."""
+    line: Line = []
+    closing = [Span("?", "accent"), Span(" help", "dim")]
+    for key, words in hints:
+        more = [Span(key, "accent"), Span(f" {words}  ", "dim")]
+        if line_width(line + more + closing) <= width:
+            line += more
+    return line + closing

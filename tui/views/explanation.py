@@ -1,0 +1,44 @@
+"""A cell's explanation: its formula, the numbers put in, and the result."""
+
+from collections.abc import Sequence
+
+from engine.core import Cell
+from engine.core.explain import Explanation
+from engine.core.formula import Piece
+from tui.text import Line, Span, line_width, wrap
+
+_INDENT = [Span("  ")]
+
+
+def draw(told: Explanation, width: int, height: int, picked: Cell | None = None) -> list[Line]:
+    """When short of room it drops the half-done line first, then the middle; the result always stays."""
+    is_given = not (told.formula or told.notes)
+    question = f"{told.name} {told.result}" if is_given else f"Why {told.name}?"
+    heading = wrap([Span(question, "strong"), Span(f"  {told.about}", "dim")], width)
+    if is_given:
+        return [*heading, [Span("  This is an input.", "dim")]]
+    *working, result = (_spans(pieces, picked) for pieces in told.lines())
+    ending = [Span(result[0].text, "strong"), Span("".join(f"   {note}." for note in told.notes[:1]))]
+    notes = [line for note in told.notes[1:] for line in wrap(f"{note}.", width, lead=_INDENT)]
+
+    def laid_out(steps: Sequence[Line]) -> list[Line]:
+        joined = steps and line_width(steps[-1] + ending) + 3 <= width
+        rows = [*steps[:-1], [*steps[-1], Span(" "), *ending]] if joined else [*steps, ending]
+        return heading + [line for row in rows for line in _hanging(row, width)] + notes
+
+    lines = laid_out(working)
+    if len(lines) > height and len(working) > 2:
+        lines = laid_out(working[:2])
+    if len(lines) > height:
+        tail = _hanging(ending, width)[: max(height - 2, 1)]
+        lines = [*lines[: max(height - len(tail) - 1, 0)], [Span("    …", "dim")], *tail]
+    return lines
+
+
+def _spans(pieces: Sequence[Piece], picked: Cell | None) -> Line:
+    return [Span(text, "" if cell is None else "cursor" if cell == picked else "source", cell) for text, cell in pieces]
+
+
+def _hanging(row: Line, width: int) -> list[Line]:
+    sign, rest = row[0].text[:2], row[0].text[2:]
+    return wrap([row[0]._replace(text=rest), *row[1:]], width, lead=[Span(f"  {sign}", "dim")])

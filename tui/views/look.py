@@ -1,0 +1,75 @@
+"""How one cell looks right now. Every state shows in characters as well as in colour."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+from engine.core import Cell, Trace
+from engine.core.explain import Notation, spell
+from engine.core.numbers import close
+from tui.text import Line, Role, Span, shortened
+
+HIDDEN = "·"
+LONGEST_CELL = 28
+BAR_WIDTH = 4
+
+
+@dataclass
+class Scroll:
+    top: int = 0
+    left: int = 0
+
+
+@dataclass
+class Look:
+    shows: Callable[[Cell], bool] = lambda cell: True
+    notation: Notation = "decimals"
+    cursor: Cell | None = None
+    sources: Collection[Cell] = ()
+    written: Mapping[Cell, str] = field(default_factory=dict)  # in place of a value: "?", or the learner's own
+    before: Trace | None = None  # cells that differ from this are marked
+    _spelt: dict[tuple[Cell, Notation], str] = field(default_factory=dict)
+
+    def value(self, cell: Cell) -> str:
+        """Whether it shows or not. Columns are sized by this, so that they stay put as cells appear."""
+        if (text := self._spelt.get((cell, self.notation))) is None:
+            if len(self._spelt) > 50_000:
+                self._spelt.clear()
+            text = self._spelt[cell, self.notation] = shortened(spell(cell, self.notation), LONGEST_CELL)
+        return text
+
+    def text(self, cell: Cell) -> str:
+        if cell in self.written:
+            return shortened(self.written[cell], LONGEST_CELL)
+        value = self.value(cell)
+        return value if not value or self.shows(cell) else HIDDEN
+
+    def has_changed(self, cell: Cell) -> bool:
+        if self.before is None or not self.shows(cell):
+            return False
+        old = self.before.twin_of(cell)
+        return old is not None and not close(old.value, cell.value)
+
+    def span(self, cell: Cell, role: Role = "") -> Span:
+        """The text between its marks: [cursor], ‹source›, changed*."""
+        text = self.text(cell)
+        if text == HIDDEN:
+            role = "dim"
+        elif cell in self.written:
+            role = "accent"
+        elif self.has_changed(cell):
+            text, role = text + "*", "changed"
+        if cell == self.cursor:
+            return Span(f"[{text or ' '}]", "cursor", cell)
+        return Span(f"‹{text}›", "source", cell) if cell in self.sources else Span(f" {text} ", role, cell)
+
+    def shading(self, cell: Cell) -> Line:
+        """A value from 0 to 1 as a bar, or as a patch that darkens with it."""
+        value = cell.value
+        if not (isinstance(value, Decimal) and value.is_finite() and self.shows(cell)):
+            return [Span(" " * (BAR_WIDTH if cell.table.shade == "bar" else 2))]
+        share = min(abs(float(value)), 1.0)
+        if cell.table.shade == "heat":
+            return [Span(" ░░▒▒▓▓██"[round(share * 8)] * 2, "accent")]
+        whole, eighths = divmod(round(share * BAR_WIDTH * 8), 8)
+        return [Span(("█" * whole + " ▏▎▍▌▋▊▉"[eighths]).ljust(BAR_WIDTH)[:BAR_WIDTH], "accent")]

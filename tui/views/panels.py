@@ -1,0 +1,81 @@
+"""Any view as a block of lines, and several blocks packed into one area."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from engine.core import Cell, Graph, Grid, Spans, Trace
+from engine.core.views import Place, View
+from tui.text import Line, fitted, line_width
+from tui.views import graph, grid, spans
+from tui.views.look import Look, Scroll
+
+GAP = 3
+CUT = "… "  # opens the line by which a block says that part of it is left out
+
+
+class Panel(NamedTuple):
+    view: View
+    anchor: Cell  # says which layer shows, and which part of a large table
+
+
+def draw(panel: Panel, look: Look, scroll: Scroll, width: int, height: int) -> list[Line]:
+    match panel.view:
+        case Grid() as view:
+            return grid.draw(view, look, panel.anchor, scroll, width, height)
+        case Spans() as view:
+            return spans.draw(view, look, panel.anchor, scroll, width, height)
+        case Graph() as view:
+            return graph.draw(view, look, panel.anchor, scroll, width, height)
+    return []
+
+
+def is_cut(block: Sequence[Line]) -> bool:
+    return bool(block and block[-1] and block[-1][0].text.startswith(CUT))
+
+
+def moved(view: View, look: Look, cell: Cell, down: int, right: int) -> Cell:
+    match view:
+        case Grid():
+            return grid.moved(view, cell, down, right)
+        case Spans():
+            return spans.moved(view, cell, down, right)
+        case Graph():
+            return graph.moved(view, look, cell, down, right)
+    return cell
+
+
+def first_cell(view: View, layer: int = 0) -> Cell:
+    if isinstance(view, Grid):
+        return view.cell_at(Place(0, 0, layer))
+    return view.cells[0] if isinstance(view, Graph) else view.tables[0][0, 0]
+
+
+def layer_of(panel: Panel) -> int:
+    return panel.view.place_of(panel.anchor).layer if isinstance(panel.view, Grid) else 0
+
+
+def holding(trace: Trace, cells: Iterable[Cell]) -> list[Panel]:
+    """One panel for each view and layer that has any of these cells, in the order of the trace's views."""
+    panels: dict[tuple[int, int], Panel] = {}
+    for cell in cells:
+        panel = Panel(trace.home_of(cell.table), cell)
+        panels.setdefault((trace.views.index(panel.view), layer_of(panel)), panel)
+    return [panels[place] for place in sorted(panels)]
+
+
+def block_width(block: Sequence[Line]) -> int:
+    return max(map(line_width, block), default=0)
+
+
+def pack(lines: list[Line], block: Sequence[Line], width: int, height: int) -> bool:
+    """Put a block at the highest place where it fits, clear of what is there. Returns whether there was one."""
+    used, size = [line_width(line) for line in lines], block_width(block)
+    for top in range(min(len(lines) + 1, height - len(block)) + 1):
+        left = max(used[max(top - 1, 0) : top + len(block) + 1], default=0)
+        left += GAP if left else 0
+        if left + size <= width:
+            lines += [[] for _ in range(top + len(block) - len(lines))]
+            for row, line in enumerate(block, top):
+                lines[row] = fitted(lines[row], left) + fitted(line, size)
+            return True
+    return False

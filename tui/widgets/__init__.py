@@ -1,0 +1,1 @@
+"""The Textual widgets: one for lines of text, and two that lie over it."""

@@ -1,0 +1,20 @@
+"""The editor's text area."""
+
+from textual.widgets import TextArea
+
+from tui.frame import Editable
+from tui.text import visible_lines
+
+
+class TextBox(TextArea):
+    DEFAULT_CSS = "TextBox, TextBox:focus { border: none; padding: 0; scrollbar-size: 1 1; }"
+
+    def __init__(self, content: Editable) -> None:
+        super().__init__(
+            visible_lines(content.text.replace("\t", "    ")), soft_wrap=False, highlight_cursor_line=False
+        )
+        self.content, self.cursor_blink, self._opened_with = content, False, self.text
+
+    def hand_over(self) -> None:
+        """Text that was only looked at goes back as it came, tabs and all."""
+        self.content.on_change(self.content.text if self.text == self._opened_with else self.text)
