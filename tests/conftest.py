@@ -1,0 +1,37 @@
+from random import Random
+
+import pytest
+
+from lessons.record.progress import Progress
+from lessons.record.store import Store
+from tests.driving import Clock, Learner
+from tui.shell import Shell
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """No test touches the record of whoever runs it."""
+    monkeypatch.setenv("NLPTUTOR_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+def progress(clock):
+    record = Progress(Store(), clock)
+    yield record
+    record.store.close()
+
+
+@pytest.fixture
+def shell(progress):
+    return Shell(progress, Random(0))
+
+
+@pytest.fixture
+def learner(shell):
+    return Learner(shell)

@@ -1,0 +1,71 @@
+"""Press keys and read the screen, as a learner does."""
+
+from datetime import datetime
+
+from tui.text import line_width, plain
+
+DAY = 24 * 3600
+
+
+class Clock:
+    def __init__(self):
+        self.now = datetime(2030, 3, 1, 12).timestamp()
+
+    def __call__(self):
+        return self.now
+
+
+class Learner:
+    """Drives a shell directly. Every frame is checked to fit the terminal."""
+
+    def __init__(self, shell, size=(80, 24)):
+        self.shell, self.size = shell, size
+
+    def open(self, screen):
+        self.shell.push(screen)
+        self.lines()
+        return screen
+
+    def lines(self):
+        if not self.shell.screens:
+            return []
+        lines = self.shell.frame(*self.size).lines
+        texts = list(map(plain, lines))
+        assert len(lines) == self.size[1]
+        too_wide = [line for line in lines if line_width(line) > self.size[0] and len(plain(line)) > self.size[0]]
+        assert not too_wide, "\n".join(texts)
+        return texts
+
+    @property
+    def text(self):
+        return "\n".join(self.lines())
+
+    @property
+    def words(self):
+        """The screen without its line breaks, to look for a sentence in."""
+        return " ".join(self.text.split())
+
+    def press(self, *keys):
+        for key in keys:
+            self.shell.press(key)
+            self.lines()
+
+    def type(self, text):
+        for character in text:
+            self.shell.press("space" if character == " " else character)
+
+    def answer(self, text):
+        self.type(text)
+        self.press("enter")
+
+    def click(self, text):
+        lines = self.shell.frame(*self.size).lines
+        self.shell.click(next(span.target for line in lines for span in line if span.target and text in span.text))
+
+
+def wrong_answer(question, blank):
+    if question.options:
+        right, numbers = blank.expected.split(), [str(n + 1) for n in range(len(question.options))]
+        return " ".join(right[::-1]) if question.kind == "order" else next(n for n in numbers if n not in right)
+    entries = blank.expected.split() if blank.takes_list else [blank.expected]
+    return " ".join("zzz" if entry[0].isalpha() or entry[0] == "<" else "987654" for entry in entries)

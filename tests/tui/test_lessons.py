@@ -1,0 +1,96 @@
+"""Go through every lesson at 80×24 by key presses, so that a new lesson is covered by being added."""
+
+import pytest
+
+from lessons import course
+from lessons.record.rows import FINISHED, Answered
+from tests.driving import wrong_answer
+from tui.activities.asking import Asking
+from tui.activities.stepping import Stepping
+from tui.app import TutorApp
+from tui.screens.course_map import CourseMap
+from tui.screens.lesson import LessonScreen
+from tui.text import plain
+
+every_lesson = pytest.mark.parametrize("lesson_id", course.entries())
+BODY = (78, 21)
+
+
+def assert_whole(learner, activity):
+    assert len(activity.draw(*BODY).lines) <= BODY[1], f"the page overflows:\n{learner.text}"
+    assert "… more below" not in learner.text, f"the page must scroll:\n{learner.text}"
+
+
+def give(learner, question, text):
+    if question.options:
+        learner.press(*["backspace"] * len(question.options), *text.split(), "enter")
+    else:
+        learner.answer(text)
+
+
+def step_through(learner, stepping):
+    for step in range(stepping.walk.first, stepping.walk.last + 1):
+        assert stepping.step == step
+        assert stepping.board.cursor.name in learner.words, learner.text
+        assert_whole(learner, stepping)
+        if step > stepping.walk.first:
+            assert " ".join(stepping.walk.caption(step).split()) in learner.words
+        learner.press("space")
+
+
+def answer_wrong_then_right(learner, asking):
+    question = asking.question
+    assert " ".join(question.prompt.split()) in learner.words
+    if question.scene:
+        assert not asking.sheet.board.is_cut, f"the table does not fit:\n{learner.text}"
+    if question.kind == "explain":
+        learner.answer("I would say this.")
+        assert "A model answer" in learner.text
+    while not asking.attempt.is_finished:
+        blank = asking.attempt.blank
+        give(learner, question, wrong_answer(question, blank))
+        assert "✗" in learner.text and asking.attempt.blank is blank, learner.text
+        assert " ".join(question.prompt.split()) in learner.words, learner.text
+        give(learner, question, blank.expected)
+        assert "✓ Right." in learner.text, learner.text
+    assert_whole(learner, asking)
+    learner.press("space")
+
+
+@every_lesson
+def test_a_learner_reads_steps_and_answers_every_page(learner, lesson_id):
+    learner.open(CourseMap(learner.shell))
+    screen = learner.open(LessonScreen(learner.shell, lesson_id))
+    scored = 0
+    for number in range(len(screen.lesson.pages)):
+        assert f"page {number + 1}/" in learner.text
+        if isinstance(activity := screen.activity, Stepping):
+            step_through(learner, activity)
+        elif isinstance(activity, Asking):
+            answer_wrong_then_right(learner, activity)
+            scored += activity.question.kind != "explain"
+        else:
+            assert_whole(learner, activity)
+            learner.press("space")
+    progress = learner.shell.progress
+    assert isinstance(learner.shell.screen, CourseMap)
+    assert progress.places()[lesson_id].standing == FINISHED
+    assert [answer.score for answer in progress.store.rows(Answered)] == pytest.approx([0.3] * scored)
+    assert scored >= 5
+
+
+@every_lesson
+async def test_space_alone_goes_through_a_lesson_in_the_app(shell, lesson_id):
+    shell.push(CourseMap(shell))
+    shell.push(screen := LessonScreen(shell, lesson_id))
+    app, seen = TutorApp(shell), set()
+    async with app.run_test(size=(80, 24)) as pilot:
+        while shell.screen is screen:
+            assert f"page {screen.number + 1}/" in app.paper.render_line(0).text
+            assert app.paper.render_line(2).text.rstrip() == plain(shell.frame(80, 24).lines[2])
+            seen.add(screen.number)
+            before = screen.status()
+            app.simulate_key("space")
+            while shell.screen is screen and screen.status() == before:
+                await pilot.pause(0)
+    assert seen == set(range(len(screen.lesson.pages)))

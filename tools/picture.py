@@ -1,0 +1,69 @@
+"""Take pictures of the tutor, to see what tests cannot: python -m tools.picture OUT.png 80x24 START KEY...
+
+START is "map", a lesson's id, or explore:ALGORITHM. A key is a character or Textual's name for one,
+=TEXT types text, and "shot" takes a picture on the way. The pictures are stacked in one file.
+"""
+
+import asyncio
+import re
+import sys
+import tempfile
+from pathlib import Path
+from random import Random
+
+import resvg_py
+
+from engine import catalog
+from lessons.record.progress import Progress
+from lessons.record.store import Store
+from lessons.walkthrough import Walkthrough
+from tui.app import TutorApp
+from tui.screens.course_map import CourseMap
+from tui.screens.explore import ExploreScreen
+from tui.screens.lesson import LessonScreen
+from tui.shell import Screen, Shell
+
+
+def opening(shell: Shell, start: str) -> Screen:
+    if start.startswith("explore:"):
+        return ExploreScreen(shell, Walkthrough.whole(catalog.run(start.removeprefix("explore:"))))
+    return CourseMap(shell) if start == "map" else LessonScreen(shell, start)
+
+
+async def shots(shell: Shell, size: tuple[int, int], keys: list[str]) -> list[str]:
+    app, taken = TutorApp(shell), []
+    async with app.run_test(size=size) as pilot:
+        for key in [*keys, "shot"]:
+            if key == "shot":
+                await pilot.pause(0.2)
+                taken.append(app.export_screenshot())
+            else:
+                await pilot.press(*(key[1:] if key.startswith("=") and key[1:] else [key]))
+    return taken
+
+
+def stacked(pictures: list[str], across: int) -> str:
+    width, height = map(float, re.findall(r'viewBox="0 0 ([\d.]+) ([\d.]+)"', pictures[0])[0])
+    placed = [
+        picture.replace("<svg ", f'<svg x="{at % across * width}" y="{at // across * height}" ', 1)
+        .replace("<svg ", f'<svg width="{width}" height="{height}" ', 1)
+        .replace("Fira Code", "DejaVu Sans Mono")
+        for at, picture in enumerate(pictures)
+    ]
+    box = f"0 0 {width * min(across, len(placed))} {height * -(-len(placed) // across)}"
+    inside = re.sub(r"@font-face\s*\{[^}]*\}", "", "".join(placed))
+    return f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{box}">{inside}</svg>'
+
+
+def main() -> None:
+    target, size, start, *keys = sys.argv[1:]
+    width, height = map(int, size.split("x"))
+    with tempfile.TemporaryDirectory() as home:
+        shell = Shell(Progress(Store(Path(home, "progress.sqlite"))), Random(0))
+        shell.push(opening(shell, start))
+        pictures = asyncio.run(shots(shell, (width, height), keys))
+    Path(target).write_bytes(bytes(resvg_py.svg_to_bytes(svg_string=stacked(pictures, 2 if width < 100 else 1))))
+
+
+if __name__ == "__main__":
+    main()
