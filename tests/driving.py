@@ -2,9 +2,11 @@
 
 from datetime import datetime
 
+from tui.keymap import KEYMAP
 from tui.text import line_width, plain
 
 DAY = 24 * 3600
+MODAL = ("Sources", "Prompt", "Editing")
 
 
 class Clock:
@@ -16,7 +18,7 @@ class Clock:
 
 
 class Learner:
-    """Drives a shell directly. Every frame is checked to fit the terminal."""
+    """Drives a shell directly. Every frame is checked to fit the terminal, and its keys not to clash."""
 
     def __init__(self, shell, size=(80, 24)):
         self.shell, self.size = shell, size
@@ -34,7 +36,18 @@ class Learner:
         assert len(lines) == self.size[1]
         too_wide = [line for line in lines if line_width(line) > self.size[0] and len(plain(line)) > self.size[0]]
         assert not too_wide, "\n".join(texts)
+        self._check_keys()
         return texts
+
+    def _check_keys(self):
+        """Every action that is live has its method, and no key means two things. A modal context may take "back"."""
+        taken = {}
+        for handler in self.shell.handlers():
+            for action, binding in KEYMAP[handler.context].items():
+                assert callable(getattr(handler, f"do_{action}"))
+                for key in binding.keys:
+                    assert key not in taken or (action == "back" and taken[key] in MODAL), (key, taken[key], action)
+                    taken[key] = handler.context
 
     @property
     def text(self):

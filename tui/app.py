@@ -72,7 +72,7 @@ class TutorApp(App[None], inherit_bindings=False):
         self.show()
 
     def on_click(self, event: events.Click) -> None:
-        if event.widget is self.paper and (target := self.paper.target_at(event.screen_x, event.screen_y)):
+        if target := self.paper.target_at(event.screen_x, event.screen_y):
             if self._box:
                 self._box.hand_over()
             self.shell.click(target)

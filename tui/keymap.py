@@ -107,9 +107,9 @@ KEYMAP = {
         submit=("enter", "Keep the answer and go on"),
         next_question=("] ctrl+n", "Next question; you can come back"),
         previous_question=("[ ctrl+p", "Previous question"),
-        previous_blank=("backspace", "On an empty line: the previous cell of a table"),
         overview=("> ctrl+g", "All questions, and handing in"),
     ),
+    "Exam table": _context(previous_blank=("backspace", "On an empty line: back to the cell before")),
     "List": _context(
         down=("down j tab", "Next"),
         up=("up k shift+tab", "Previous"),

@@ -12,7 +12,7 @@ from engine.errors import InputError
 from lessons.record.progress import Progress
 from tui import keymap
 from tui.entry import Entry
-from tui.frame import Frame, Handler
+from tui.frame import Editable, Frame, Handler
 from tui.text import Line, Span, line_width, spread, wrap
 
 Hint = tuple[str, str]  # a key and a word or two, for the footer
@@ -163,15 +163,17 @@ class Shell:
             label = f"{self.prompt.label}: "
             lines.append([Span(label, "accent"), *self.prompt.line.line(inner - len(label))])
         else:
-            lines.append(_footer(screen.hints(), inner))
+            entry = screen.entry()
+            is_typing = (entry and entry.text) or (body.inset and isinstance(body.inset.content, Editable))
+            lines.append(_footer(screen.hints(), "f1" if is_typing else "?", inner))
         inset = body.inset and replace(body.inset, top=body.inset.top + 2, left=body.inset.left + 1)
         return Frame([[Span(" "), *line] for line in lines], inset)
 
 
-def _footer(hints: Sequence[Hint], width: int) -> Line:
+def _footer(hints: Sequence[Hint], help_key: str, width: int) -> Line:
     """Hints come most useful first, and those that do not fit are left to the help screen."""
     line: Line = []
-    closing = [Span("?", "accent"), Span(" help", "dim")]
+    closing = [Span(help_key, "accent"), Span(" help", "dim")]
     for key, words in hints:
         more = [Span(key, "accent"), Span(f" {words}  ", "dim")]
         if line_width(line + more + closing) <= width:

@@ -38,10 +38,10 @@ class Problem(BaseModel):
 
     @classmethod
     def ordered_keys(cls) -> list[str]:
-        """Required keys first, then the model's own before those that it inherits."""
+        """Required keys first, then the options: the model's own before those that it inherits."""
         bases = [base for base in cls.__mro__ if issubclass(base, Problem)]
         sharing = {key: sum(key in base.model_fields for base in bases) for key in cls.model_fields}
-        return sorted(cls.model_fields, key=lambda key: (not cls.model_fields[key].is_required(), sharing[key]))
+        return sorted(cls.model_fields, key=lambda key: 0 if cls.model_fields[key].is_required() else sharing[key])
 
     @classmethod
     def _as_option(cls, key: str, value: Any) -> Any:

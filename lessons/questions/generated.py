@@ -34,11 +34,11 @@ class Draft(NamedTuple):
     recipe: dict[str, Any]
     question: Question
     masked: int  # slips that come to the right answer here
-    traps: Sequence[Sequence[Trap]]  # for each blank
+    traps: Sequence[Trap]  # of the last blank
 
     @property
     def slips(self) -> set[str]:
-        return {trap.diagnosis.id for traps in self.traps for trap in traps}
+        return {trap.diagnosis.id for trap in self.traps}
 
 
 class _Unfit(Exception):
@@ -93,7 +93,7 @@ def _draft(name: str, ask: Ask, rng: Random) -> Draft:
     if ask.kind == "backwards":
         unknown = _one_of([source for source in sources(cell.tree) if _can_be_recovered(cell, source)], rng)
         traps = _distinct(Key((unknown.value,)), list(twists.backwards_traps(run, cell, unknown)))
-        return Draft(recipe | {"unknown": unknown.name}, twists.backwards(run, cell, unknown, ask.idea), 0, [traps])
+        return Draft(recipe | {"unknown": unknown.name}, twists.backwards(run, cell, unknown, ask.idea), 0, traps)
     if ask.kind == "redo":
         lever = _one_of([source for source in ancestors([cell]) if source.table.name == ask.lever], rng)
         others = _sampled(name, ask, rng).trace.tables[ask.lever].cells()
@@ -111,7 +111,7 @@ def _draft(name: str, ask: Ask, rng: Random) -> Draft:
             raise _Unfit  # the numbers on screen are too rounded to give the answer
     last = targets[-1]
     _distinct(last.key, last.traps)
-    return Draft(recipe, question, last.masked_slips(), [last.traps])
+    return Draft(recipe, question, last.masked_slips(), last.traps)
 
 
 def _one_of(cells: Sequence[Cell], rng: Random) -> Cell:

@@ -144,8 +144,7 @@ class Target:
             return ""
         tree = slip.change(cell, cell.tree)
         numbers, read = text_of(with_numbers(tree, spell)), sources(tree)
-        is_telling = len(read) > 1 and len(numbers) <= LONGEST_QUOTED_WORKING and not any(map(self.solver.hidden, read))
-        return f"Yours is {numbers}." if is_telling else ""
+        return f"Yours is {numbers}." if len(read) > 1 and len(numbers) <= LONGEST_QUOTED_WORKING else ""
 
     def masked_slips(self) -> int:
         """How many slips change the working and still come to the right answer."""

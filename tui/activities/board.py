@@ -67,7 +67,7 @@ class Board:
         ]
         height, inset = max(height - 1, 3), None
         if isinstance(self.view, Plot):
-            lines, inset = self._plot(self.view, width, height)
+            lines, inset = self._plot(self.view, width, max(height - spare, 5))
             others.insert(0, front)
         else:
             lines = panels.draw(front, self.look, self._scrolls[self.view], width, height)

@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 
 from engine.errors import InputError
@@ -25,6 +26,12 @@ SECONDS_BETWEEN_SAVES = 5
 def resumed_or(shell: Shell, purpose: Purpose, fresh: Callable[[], Exam]) -> "ExamScreen":
     saved = exams.latest(shell.progress, purpose)
     return ExamScreen(shell, exams.reopened(shell.progress, saved) if saved and exams.is_unfinished(saved) else fresh())
+
+
+@dataclass
+class _Earlier:
+    do_previous_blank: Callable[[], None]
+    context = "Exam table"
 
 
 class ExamScreen(Screen):
@@ -101,7 +108,7 @@ class ExamScreen(Screen):
     def handlers(self) -> list[Handler]:
         if self._overview:
             return [self._overview]
-        return [*self.sheet.handlers(), self]
+        return [*self.sheet.handlers(), self, *([_Earlier(partial(self._fill, self._blank - 1))] * bool(self._blank))]
 
     def entry(self) -> Entry | None:
         return None if self._overview or self.sheet.options else self.sheet.line
@@ -139,9 +146,6 @@ class ExamScreen(Screen):
             self._fill(self._blank + 1)
         else:
             self.do_next_question()
-
-    def do_previous_blank(self) -> None:
-        self._fill(max(self._blank - 1, 0))
 
     def do_next_question(self) -> None:
         if self.paper.position + 1 < len(self.exam.questions):

@@ -102,7 +102,7 @@ def draw(graph: Graph, look: Look, anchor: Cell, scroll: Scroll, width: int, hei
         scroll.left = window(scroll.left, at + margin * width // 4, width, canvas.width)
     rows = range(scroll.top, min(scroll.top + room, canvas.height))
     lines = [canvas.line(each, scroll.left, min(scroll.left + width, canvas.width)) for each in rows]
-    return [*lines, [Span("… the graph goes on; it scrolls with the cursor", "dim")]]
+    return [*lines, [Span("… it scrolls with the cursor", "dim")]]
 
 
 def moved(graph: Graph, look: Look, cell: Cell, down: int, right: int) -> Cell:

@@ -15,6 +15,9 @@ class TextBox(TextArea):
         )
         self.content, self.cursor_blink, self._opened_with = content, False, self.text
 
+    def on_mount(self) -> None:
+        self.move_cursor((0, len(self.document.get_line(0))) if self.document.line_count == 1 else (0, 0))
+
     def hand_over(self) -> None:
         """Text that was only looked at goes back as it came, tabs and all."""
         self.content.on_change(self.content.text if self.text == self._opened_with else self.text)

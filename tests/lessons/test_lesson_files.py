@@ -1,0 +1,106 @@
+"""The content check must catch each kind of fault, by line."""
+
+import pytest
+
+from engine.errors import InputError
+from lessons import content_check, course, prose
+from lessons.lesson import read
+
+SOUND = """+++
+format = 1
+title = "Tiny"
+unit = 4
+position = 9
+minutes = 1
+algorithms = ["viterbi"]
+[practice]
+"viterbi.cell" = "first-page"
++++
+```problem
+name = "main"
+algorithm = "viterbi"
+[input]
+start = "A = 1"
+transition = { A = { A = 1 } }
+emission = { A = { "<s>" = 0.25, "*x*" = 0.75 } }
+observations = "*x* *x*"
+```
+## First page
+It is {{v[2, A]}}, that is {{why v[2, A]}} or {{fraction v[2, A]}}; <UNK> and [CLS] stay.
+```claim
+that = ["{{v[2, A]}} == 0.75^2", "{{path}} == A A", "{{v[2, A]}} < {{v[1, A]}}"]
+```
+```steps
+first = "v[1, A]"
+```
+```question
+id = "one"
+title = "One"
+kind = "choice"
+prompt = "Which?"
+right = "This"
+why = "Because."
+wrong = { That = "No." }
+```
+## Recap
+Done.
+"""
+
+
+def entry_of(tmp_path, text):
+    path = tmp_path / "tiny.md"
+    path.write_text(text, "utf-8")
+    return course.read_entry(path)
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_sound_lesson(tmp_path, newline):
+    entry = entry_of(tmp_path, SOUND.replace("\n", newline))
+    lesson = read(entry)
+    assert content_check.faults_of(entry) == []
+    assert [page.key for page in lesson.pages] == ["first-page", "first-page/one", "recap"]
+    (paragraph,) = prose.blocks(lesson, lesson.pages[0].prose)
+    text = "".join(phrase.text for phrase in paragraph.phrases)
+    assert text == "It is 0.5625, that is 0.75 × 1 × 0.75 = 0.5625 or 9/16; <UNK> and [CLS] stay."
+    assert [lesson.index_of(key) for key in ("recap", "first-page/gone", "gone")] == [2, 0, 0]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "fault"),
+    [
+        ("It is {{v[2, A]}}", "It is {{v[3, A]}}", "line 20: There is no cell 'v[3, A]'"),
+        ("It is {{v[2, A]}}", "It is {{other: v[2, A]}}", "Unknown problem 'other'"),
+        ("Done.", "Done {{path", "never closed"),
+        ("== 0.75^2", "== 0.75", "line 22: the claim"),
+        ("== A A", "!= A A", "is false"),
+        ("< {{v[1", "> {{v[1", "is false"),
+        ("```steps", "```step", "line 25: Unknown directive 'step'. Did you mean 'steps'?"),
+        ('first = "v', 'frist = "v', "Did you mean 'first'"),
+        ('first = "v[1, A]"', "first = 1", "first must be text"),
+        ('first = "v[1, A]"', "first = v", "line 25"),
+        ('right = "This"', 'right = "This one, which is a good deal longer"', "gives it away"),
+        ('That = "No."', 'That = ""', "its own feedback"),
+        ('why = "Because."', 'why = "Because."\nsee = "frist-page"', "Did you mean 'first-page'"),
+        ('"viterbi.cell" =', '"viterbi.sell" =', "not a skill"),
+        ('"A = 1"', '"A = 0.5"', "start sums to 0.5"),
+        ("## Recap", "## First page", "two pages"),
+        ("## Recap", "## The end", "Recap"),
+        ("Done.", "```claim\nthat = []", "never closed"),
+    ],
+)
+def test_a_fault_is_named(tmp_path, old, new, fault):
+    assert old in SOUND
+    faults = content_check.faults_of(entry_of(tmp_path, SOUND.replace(old, new)))
+    assert any(fault in found and found.startswith("tiny.md, line ") for found in faults), faults
+
+
+def test_a_newer_format_is_refused(tmp_path):
+    with pytest.raises(InputError, match="newer nlptutor"):
+        entry_of(tmp_path, SOUND.replace("format = 1", "format = 2"))
+
+
+def test_topics_are_lessons_or_units():
+    assert course.entry("viterbi-decoding") in course.in_topics(["4"])
+    assert course.in_topics(["Viterbi-Decoding"]) == [course.entry("viterbi-decoding")]
+    with pytest.raises(InputError, match="Did you mean 'viterbi-decoding'"):
+        course.in_topics(["viterbi"])

@@ -1,0 +1,104 @@
+"""What only the real Textual app can show: its widgets, the mouse, and a terminal that goes away."""
+
+import os
+import select
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from engine import catalog
+from lessons.walkthrough import Walkthrough
+from tui.app import TutorApp
+from tui.screens.explore import ExploreScreen
+
+AWKWARD = "[CLS] [a-z]+ [/s] <UNK> [@click=app.quit]x[/]"
+
+
+def app_on(shell, algorithm, **changes):
+    shell.push(ExploreScreen(shell, Walkthrough.whole(catalog.run(algorithm).changed(changes))))
+    return TutorApp(shell)
+
+
+def seen(app):
+    """What the terminal has been sent, insets and all."""
+    return "\n".join(strip.text for strip in app.screen._compositor.render_strips())
+
+
+async def test_typed_notation_reaches_the_terminal_as_it_is(shell):
+    app = app_on(shell, "ngram", queries=None, test=None)
+    async with app.run_test(size=(100, 24)) as pilot:
+        await pilot.press("e", "enter")
+        app.focused.insert(AWKWARD + "\n")
+        await pilot.pause()
+        assert AWKWARD in seen(app)
+        await pilot.press("tab", "g")
+        assert "  ".join(AWKWARD.split()) in seen(app).replace("*", "")
+        row = next(y for y, line in enumerate(seen(app).split("\n")) if "@click" in line)
+        await pilot.click(offset=(seen(app).split("\n")[row].index("@click"), row))
+        assert app.is_running and "= [@click=app.quit]x[/]" in seen(app), seen(app)
+
+
+async def test_the_text_area_takes_keys_that_act_elsewhere(shell):
+    app = app_on(shell, "porter", words="cats")
+    async with app.run_test(size=(80, 24)) as pilot:
+        await pilot.press("e", "enter", "end", "space", *"quilted", "x", "backspace", "tab")
+        assert shell.screen.stepping.trace.result["stems"] == ["cat", "quilt"]
+        assert not app.query("TextBox")
+
+
+async def test_a_plot_is_drawn_and_follows_the_steps(shell):
+    app = app_on(shell, "perceptron")
+    async with app.run_test(size=(80, 24)) as pilot:
+        await pilot.press("space", "space", "tab", "tab")
+        await pilot.pause(0.1)
+        before = seen(app)
+        assert "○" in before and any("⠁" <= character <= "⣿" for character in before)
+        await pilot.press("space", "space")
+        await pilot.pause(0.1)
+        assert [c for c in seen(app) if "⠁" <= c <= "⣿"] != [c for c in before if "⠁" <= c <= "⣿"]
+
+
+async def test_repainting_only_what_changed_leaves_the_same_picture(shell):
+    app = app_on(shell, "viterbi")
+    async with app.run_test(size=(80, 24)) as pilot:
+        for key in ["space", "space", "space", "f", "left", "tab", "G", "enter", "right"]:
+            await pilot.press(key)
+            drawn = [app.paper.render_line(y).text for y in range(24)]
+            assert seen(app).split("\n") == drawn
+        await pilot.resize_terminal(140, 40)
+        await pilot.pause()
+        assert seen(app).split("\n")[0].rstrip().endswith("step 13/13") and len(seen(app).split("\n")[0]) == 140
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pty")
+@pytest.mark.parametrize("ending", ["quit", "hang-up", "closed"])
+def test_the_app_ends_with_its_terminal(ending):
+    near, far = os.openpty()
+    command = [sys.executable, "-c", "from tui.cli import main; main()", "lesson", "viterbi-decoding"]
+    with subprocess.Popen(command, stdin=far, stdout=far, stderr=far, env=os.environ | {"TERM": "xterm"}) as process:
+        try:
+            os.close(far)
+            written = b""
+            while b"page 1/" not in written:
+                assert select.select([near], [], [], 60)[0]
+                written += os.read(near, 65536)
+            if ending == "quit":
+                os.write(near, b"q")
+                while process.poll() is None and select.select([near], [], [], 60)[0] and _read(near):
+                    pass
+            elif ending == "hang-up":
+                process.send_signal(signal.SIGHUP)
+            else:
+                os.close(near)
+            assert process.wait(60) == (0 if ending == "quit" else 129)
+        finally:
+            process.kill()
+
+
+def _read(descriptor):
+    try:
+        return os.read(descriptor, 65536)
+    except OSError:  # how Linux says that the other end has closed
+        return b""
