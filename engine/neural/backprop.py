@@ -26,10 +26,12 @@ from engine.core import (
     forget,
     in_trees,
     instead,
+    misread,
     stated,
     swap,
+    together,
 )
-from engine.core.expr import Call
+from engine.core.expr import Call, Const
 from engine.core.views import View
 from engine.errors import InputError, listing, quoted
 from engine.inputs import Label, LabelledVector, Positive, Problem
@@ -38,6 +40,12 @@ from engine.neural.computation import Edges, backward_mode, forward_mode, forwar
 
 LISTED_PATHS = 30
 
+
+def _power_slope(base: Expr, exponent: Expr) -> Expr:
+    is_square = isinstance(exponent, Const) and exponent.value == 2
+    return exponent * (base if is_square else base ** (exponent - 1))
+
+
 # The slope along each operand's edge, given the result y and the operands.
 _SLOPES: dict[str, Callable[..., list[Expr]]] = {
     "same": lambda y, a: [const(1)],
@@ -45,7 +53,7 @@ _SLOPES: dict[str, Callable[..., list[Expr]]] = {
     "minus": lambda y, a, b: [const(1).because("A change passes on as it is"), const(-1).because("It is subtracted")],
     "product": lambda y, a, b: [x.because("A product scales a change by the other operand") for x in (b, a)],
     "divide": lambda y, a, b: [1 / b, -a / b**2],
-    "power": lambda y, a, b: [b * a ** (b - 1), y * call("ln", a)],
+    "power": lambda y, a, b: [_power_slope(a, b), y * call("ln", a)],
     "negate": lambda y, a: [const(-1)],
     "exp": lambda y, a: [y.because("exp is its own derivative")],
     "ln": lambda y, a: [1 / a],
@@ -56,6 +64,9 @@ _SLOPES: dict[str, Callable[..., list[Expr]]] = {
     "sigmoid": lambda y, a: [y * (1 - y)],
     "relu": lambda y, a: [call("step", a).because("ReLU has slope 1 above 0, and slope 0 at 0 and below")],
 }
+
+
+_CONVENTIONS = {"sigmoid": "σ is the sigmoid.", "relu": "ReLU has slope 0 at 0."}
 
 
 class BackpropProblem(Problem):
@@ -156,15 +167,16 @@ def trace(problem: BackpropProblem) -> Trace:
                 Step(f"Each edge into {name} gets a slope: how {name} moves if only that input is nudged.", *into)
             )
     for n, name in reversed(list(enumerate(names))):
-        leaving = sum(source == name for source, _ in links)
-        how = (
-            f"{name} feeds {leaving} nodes, so their shares add"
-            if leaving > 1
-            else "edge times the gradient at its far end"
-        )
-        steps.append(
-            Step("The backward sweep starts at the output." if name == out else f"Backwards: {how}.", gradient[n])
-        )
+        fed = [target for source, target in links if source == name]
+        if name == out:
+            caption = f"The backward sweep starts at the output: {out} changes exactly as much as itself."
+        elif len(fed) == 1:
+            caption = f"Backwards: {name} acts only through {fed[0]}, so multiply the edge by the gradient there."
+        elif fed:
+            caption = f"Backwards: {name} feeds {len(fed)} nodes. Each sends back edge × gradient, and the shares add."
+        else:
+            caption = f"Nothing reads {name}, so it has no effect on {out}."
+        steps.append(Step(caption, gradient[n]))
 
     shown = [
         Node(name if name in inputs else f"{name} = {program[name]}", [cell_of(name), gradient[n]])
@@ -173,6 +185,9 @@ def trace(problem: BackpropProblem) -> Trace:
     graph = Graph("graph", shown, [Edge(names.index(a), names.index(b), edge[e]) for e, (a, b) in enumerate(links)])
     views: list[View] = [graph]
     results: dict[str, Any] = {"value": at(out), "gradients": gradient}
+
+    chained = [gradient]  # the tables that apply the chain rule, and so share its slips
+    slips: list[Slip] = []
 
     found = list(islice(_paths(slopes, out), LISTED_PATHS + 1))
     paths = [path for path in found if path[0] in inputs]
@@ -186,6 +201,7 @@ def trace(problem: BackpropProblem) -> Trace:
             about="the product of the edges along one path",
             heading="product",
         )
+        chained.append(along)
         views.append(Grid("paths", [along]))
         steps.append(Step("The long way: multiply along each path. An input's paths add up to its gradient.", along))
 
@@ -202,9 +218,17 @@ def trace(problem: BackpropProblem) -> Trace:
             tangent_rule,
             about=f"how fast {{0}} changes with {wrt}",
             form=f"d{{0}}/d{wrt}",
-            heading=f"forward: d·/d{wrt}",
+            heading=f"d(node)/d{wrt}",
         )
-        views.append(Grid("forward mode", [tangent]))
+        chained.append(tangent)
+        slips.append(
+            Slip(
+                "no-incoming",
+                f"That uses the local slopes alone. Multiply each by how fast its own source changes with {wrt}.",
+                forget(tangent, tangent),
+            )
+        )
+        views.append(Grid("forward mode", [tangent], across=True))
         steps.append(
             Step(f"Forward mode nudges {wrt} alone, and no other input.", *(tangent[n] for n in range(len(inputs))))
         )
@@ -221,8 +245,22 @@ def trace(problem: BackpropProblem) -> Trace:
             [inputs[name] - rate * gradients[name] for name in inputs],
             lambda n: given[n] - const(rate, "η") * gradient[n],
             about="{0} after one step against its gradient",
+            form="new {0}",
+            heading="after the step",
         )
-        views.append(Grid("update", [new]))
+        slips += [
+            Slip(
+                "gradient-added",
+                "The step was added, which climbs. To lower the output, subtract η × gradient.",
+                swap("minus", "sum", new),
+            ),
+            Slip(
+                "no-learning-rate",
+                "The whole gradient was subtracted. Scale it by η first.",
+                instead(new, lambda n: given[n] - gradient[n]),
+            ),
+        ]
+        views.append(Grid("update", [new], across=True))
         steps.append(Step(f"To make {out} smaller, move each variable against its gradient.", new))
 
     def edges_of(operations: tuple[str, ...], slope: Callable[[str], Expr]) -> Callable[[Cell, Expr], Expr]:
@@ -230,22 +268,29 @@ def trace(problem: BackpropProblem) -> Trace:
             edge, lambda e: slope(links[e][0]) if program[links[e][1]].operation in operations else edge_rule(e)
         )
 
-    def one_path(which: int) -> Callable[[Cell, Expr], Expr]:
-        return in_trees((gradient,), lambda n: n.operands[which] if isinstance(n, Call) and n.operation == "sum" else n)
+    def passed_through(*operations: str) -> Callable[[Cell, Expr], Expr]:
+        """Slope 1, whether the edge is still to be found or already on show."""
+        on_show = misread(edge, lambda e: const(1) if program[links[e][1]].operation in operations else edge[e])
+        return together(edges_of(operations, lambda _: const(1)), on_show)
 
-    one = "That follows only one path. A node that feeds several others collects a share from each."
-    slips = [
+    def one_path(which: int) -> Callable[[Cell, Expr], Expr]:
+        return in_trees(
+            tuple(chained), lambda n: n.operands[which] if isinstance(n, Call) and n.operation == "sum" else n
+        )
+
+    one = "That follows only one path. Where there are several, each has a share, and the shares add."
+    slips += [
         Slip("first-path-only", one, one_path(0)),
         Slip("last-path-only", one, one_path(-1)),
         Slip(
             "edges-added",
             "The edges along a path were added. Along a path they multiply.",
-            swap("product", "sum", gradient),
+            swap("product", "sum", *chained),
         ),
         Slip(
             "paths-multiplied",
             "Separate paths were multiplied. Across paths, shares add.",
-            swap("sum", "product", gradient),
+            swap("sum", "product", *chained),
         ),
         Slip(
             "own-operand",
@@ -260,15 +305,17 @@ def trace(problem: BackpropProblem) -> Trace:
         Slip(
             "no-activation-slope",
             "The activation's own slope is missing from the chain.",
-            edges_of(("sigmoid", "tanh"), lambda _: const(1)),
+            passed_through("sigmoid", "tanh"),
         ),
         Slip(
             "through-dead-relu",
             "That passes through a ReLU whose input is not above 0. Its slope there is 0.",
-            edges_of(("relu",), lambda _: const(1)),
+            passed_through("relu"),
         ),
     ]
-    givens = [] if rate is None else [f"η = {rate:g}."]
+    used = {step.operation for step in program.values()}
+    givens = [sentence for operation, sentence in _CONVENTIONS.items() if operation in used]
+    givens += [] if rate is None else [f"η = {rate:g}."]
     return Trace(views, steps, results, slips=slips, givens=givens)
 
 
@@ -277,15 +324,23 @@ _SHAPES = [
     "s = x+y; t = s*x; out = t^2",
     "s = x*y; t = relu(s); out = t*x",
     "s = x*y; t = s-x; out = t^2",
-    "s = x*y; t = sigmoid(s); out = t*y",
+    "s = x+y; t = sigmoid(s); out = t*y",
     "s = x-y; t = x*y; out = s*t",
-    "s = x+y; t = relu(s); out = t+x",
+    "s = x*y; t = relu(s); out = t-x",
 ]
 
 
 def sample(rng: Random) -> dict[str, Any]:
+    shape = rng.choice(_SHAPES)
     x, y = rng.sample([-3, -2, -1, 2, 3, 4], 2)
-    return {"expression": rng.choice(_SHAPES), "variables": {"x": x, "y": y}, "wrt": rng.choice(["x", None])}
+    if "sigmoid" in shape:  # far from 0 its slope is too small to work with by hand
+        x = rng.choice([s - y for s in (-2, -1, 0, 1, 2) if s != y])
+    return {
+        "expression": shape,
+        "variables": {"x": x, "y": y},
+        "wrt": rng.choice(["x", None]),
+        "learning_rate": rng.choice([0.1, 0.2, 0.5]),
+    }
 
 
 def _is_input(cell: Cell) -> bool:
@@ -293,13 +348,13 @@ def _is_input(cell: Cell) -> bool:
 
 
 _SWEEP = "For each edge that leaves the node, multiply its slope by the gradient at its far end. Add these up."
-_BACKWARD_ONLY = {"wrt": None}
+_BACKWARD_ONLY = {"wrt": None, "learning_rate": None}
 
 ALGORITHM = Algorithm(
     BackpropProblem,
     trace,
     [forward_pass, backward_mode, forward_mode],
-    {"expression": "s = x*y; t = s + x; out = t^2", "variables": {"x": 2, "y": 3}, "wrt": "x"},
+    {"expression": "s = x*y; t = s + x; out = t^2", "variables": {"x": 3, "y": 4}, "wrt": "x"},
     sample,
     [
         Ask(
@@ -307,14 +362,23 @@ ALGORITHM = Algorithm(
             "A local derivative",
             "edge",
             "Differentiate this one operation, holding its other input still.",
+            prompt="In this computational graph, what is the local derivative on the edge {0}?",
             settings=_BACKWARD_ONLY,
         ),
-        Ask("node", "One step of the backward sweep", "gradient", _SWEEP, settings=_BACKWARD_ONLY),
+        Ask(
+            "node",
+            "One step of the backward sweep",
+            "gradient",
+            _SWEEP,
+            prompt="Take the backward sweep one step further. What is ∂out/∂{0}?",
+            settings=_BACKWARD_ONLY,
+        ),
         Ask(
             "gradient",
             "A gradient from the formula alone",
             "gradient",
             f"Compute the values, then each edge's slope, then go backwards. {_SWEEP}",
+            prompt="Run this graph forwards, then backwards. What is ∂out/∂{0}?",
             where=_is_input,
             scratch=True,
             settings=_BACKWARD_ONLY,
@@ -324,7 +388,18 @@ ALGORITHM = Algorithm(
             "One step of forward mode",
             "tangent",
             "For each edge that enters the node, multiply its slope by the derivative at its near end. Add these up.",
-            settings={"wrt": "x"},
+            prompt="Forward mode is following a nudge to x. What is d{0}/dx?",
+            conceal=["gradient", "path"],
+            settings={"wrt": "x", "learning_rate": None},
+        ),
+        Ask(
+            "update",
+            "A weight update",
+            "new",
+            "Move against the gradient, by η times its size.",
+            prompt="Take one step of gradient descent on out, with the plain gradient. What is the new {0}?",
+            conceal=["path"],
+            settings={"wrt": None},
         ),
         Ask(
             "redo",
