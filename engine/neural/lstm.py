@@ -95,44 +95,51 @@ def trace(problem: LstmProblem) -> Trace:
     starts = or_zeros(problem.h0, size), or_zeros(problem.c0, size)
     run = lstm(np.array(problem.x), weights, biases, *starts)
 
-    times, units = Axis.numbered("time", problem.words or len(problem.x)), Axis.numbered("unit", size)
+    times = Axis.numbered("time", problem.words or len(problem.x))
+    # A lone unit gets no axis, so that its cells read f(2), not f(2, 1). Rules take it as *u: one position or none.
+    units = [Axis.numbered("unit", size)] if size > 1 else []
+    unit = slice(None) if units else 0
     gates = Axis("gate", list(GATES), ["forget f", "input i", "candidate c", "output o"])
     inputs = [f"x{d + 1}" for d in range(width)]
     features = Axis("feature", [str(d + 1) for d in range(width)], problem.features or inputs, is_numbered=True)
-    outputs = [f"h{u + 1}" for u in range(size)]
+    outputs = [f"h{u + 1}" for u in range(size)] if units else ["h"]
     slots = Axis("slot", outputs + inputs, outputs + (problem.features or inputs))
+
+    def in_key(key: str, u: tuple[int, ...]) -> tuple[str | int, ...]:
+        return (key, *(u or [0]))
 
     x = Table("x", [times, features], problem.x, about="feature {1} of input {0}", key="x")
     w = Table(
         "W",
-        [gates, units, slots],
-        weights,
-        about="the weight that {0} of unit {1} gives to {2}",
-        form="W{0}({1}, {2})",
-        key=lambda g, u, k: (f"w_{GATES[g]}", u, k),
+        [gates, *units, slots],
+        weights[:, unit],
+        about="the weight that {0} of unit {1} gives to {2}" if units else "the weight that {0} gives to {1}",
+        form="W{0}({1}, {2})" if units else "W{0}({1})",
+        key=lambda g, *rest: (*in_key(f"w_{GATES[g]}", rest[:-1]), rest[-1]),
     )
     b = Table(
         "b",
-        [gates, units],
-        biases,
+        [gates, *units],
+        biases[:, unit],
         about="the bias of {0}",
-        form="b{0}({1})",
+        form="b{0}({1})" if units else "b{0}",
         heading="bias",
-        key=lambda g, u: (f"b_{GATES[g]}", u),
+        key=lambda g, *u: in_key(f"b_{GATES[g]}", u),
     )
-    h0 = Table("h0", [units], starts[0], about="the output before the first step", key="h0")
-    c0 = Table("C0", [units], starts[1], about="the cell state before the first step", key="c0")
+    h0 = Table("h0", units, starts[0][unit], about="the output before the first step", key=lambda *u: in_key("h0", u))
+    c0 = Table("C0", units, starts[1][unit], about="the cell before the first step", key=lambda *u: in_key("c0", u))
 
-    def h_before(t: int, u: int) -> Cell:
-        return h[t - 1, u] if t else h0[u]
+    def h_before(t: int, *u: int) -> Cell:
+        return h[t - 1, *u] if t else h0[u]
 
-    def cell_before(t: int, u: int) -> Cell:
-        return cell[t - 1, u] if t else c0[u]
+    def cell_before(t: int, *u: int) -> Cell:
+        return cell[t - 1, *u] if t else c0[u]
 
-    def per_unit(
-        name: str, heading: str, values: Array, rule: Callable[[int, int], Expr], about: str, **how: Any
-    ) -> Table:
-        return Table(name, [times, units], values, rule, about=about, heading=heading, **how)
+    def h_slot(t: int, k: int) -> Cell:
+        return h_before(t, k) if units else h_before(t)
+
+    def per_unit(name: str, heading: str, values: Array, rule: Callable[..., Expr], about: str, **how: Any) -> Table:
+        return Table(name, [times, *units], values[:, unit], rule, about=about, heading=heading, **how)
 
     def gate(g: int, about: str) -> Table:
         activation = "tanh" if GATES[g] == "c" else "sigmoid"
@@ -140,7 +147,7 @@ def trace(problem: LstmProblem) -> Trace:
             GATES[g],
             gates.caption(g),
             run.gates[:, g],
-            lambda t, u: call(activation, net[t, g, u]),
+            lambda t, *u: call(activation, net[t, g, *u]),
             about,
             shade="bar" if activation == "sigmoid" else "",
         )
@@ -149,26 +156,24 @@ def trace(problem: LstmProblem) -> Trace:
         "z",
         [times, slots],
         run.joined,
-        lambda t, k: h_before(t, k) if k < size else x[t, k - size],
-        about="the joined vector [h, x] at time {0}",
+        lambda t, k: h_slot(t, k) if k < size else x[t, k - size],
+        about="part of the joined vector [h, x] at time {0}",
     )
     net = Table(
         "net",
-        [times, gates, units],
-        run.net,
-        lambda t, g, u: over("sum", "k", slots, lambda k: w[g, u, k] * joined[t, k]) + b[g, u],
+        [times, gates, *units],
+        run.net[:, :, unit],
+        lambda t, g, *u: over("sum", "k", slots, lambda k: w[g, *u, k] * joined[t, k]) + b[g, *u],
         about="the weighted sum for {1} at time {0}, before its activation",
     )
     f, i = gate(0, "the share of the old cell that is kept"), gate(1, "the share of the candidate that is let in")
     c, o = gate(2, "the new memory on offer, from −1 to 1"), gate(3, "the share of the cell that is shown")
-    kept = per_unit("kept", "kept", run.kept, lambda t, u: f[t, u] * cell_before(t, u), "what survives of the old cell")
-    added = per_unit("added", "added", run.added, lambda t, u: i[t, u] * c[t, u], "what is written into the cell")
-    cell = per_unit(
-        "C", "cell C", run.cell, lambda t, u: kept[t, u] + added[t, u], "the long-term memory after time {0}"
+    kept = per_unit(
+        "kept", "kept", run.kept, lambda t, *u: f[t, *u] * cell_before(t, *u), "what survives of the old cell"
     )
-    h = per_unit(
-        "h", "output h", run.hidden, lambda t, u: o[t, u] * call("tanh", cell[t, u]), "what the unit shows at time {0}"
-    )
+    added = per_unit("added", "added", run.added, lambda *at: i[at] * c[at], "what is written into the cell")
+    cell = per_unit("C", "cell C", run.cell, lambda *at: kept[at] + added[at], "the cell state after time {0}")
+    h = per_unit("h", "output h", run.hidden, lambda *at: o[at] * call("tanh", cell[at]), "the output at time {0}")
 
     steps = [Step("Four small layers read the same joined vector [h, x]. Each has its own weights.", w)]
     for t in range(len(times)):
@@ -184,34 +189,39 @@ def trace(problem: LstmProblem) -> Trace:
         ]
 
     def x_first(t: int, k: int) -> Expr:
-        return x[t, k] if k < width else h_before(t, k - width)
+        return x[t, k] if k < width else h_slot(t, k - width)
 
     slips = [
         Slip(
             "one-minus-f",
             "That keeps 1 − f. Despite its name, the forget gate is the share that is kept.",
-            misread(f, lambda t, u: 1 - f[t, u]),
+            misread(f, lambda *at: 1 - f[at]),
         ),
         Slip(
             "gates-swapped",
             "The forget and input gates changed places. f scales the old cell, and i the candidate.",
-            together(misread(f, lambda t, u: i[t, u], kept), misread(i, lambda t, u: f[t, u], added)),
+            together(misread(f, lambda *at: i[at], kept), misread(i, lambda *at: f[at], added)),
         ),
         Slip(
             "sigmoid-candidate",
             "The candidate went through a sigmoid. It uses tanh; only gates use σ.",
             swap("tanh", "sigmoid", c),
         ),
+        Slip(
+            "tanh-gate",
+            "The gate went through tanh. A gate is a share, so it uses σ.",
+            swap("sigmoid", "tanh", f, i, o),
+        ),
         Slip("no-final-tanh", "The last tanh is missing: h = o × tanh(C).", skip("tanh", h)),
         Slip(
             "candidate-in-h",
             "That shows the candidate c. The output filters the cell C.",
-            misread(cell, lambda t, u: c[t, u], h),
+            misread(cell, lambda *at: c[at], h),
         ),
         Slip(
             "h-for-cell",
             "That keeps a share of the previous output h. The forget gate acts on the previous cell C.",
-            instead(kept, lambda t, u: f[t, u] * h_before(t, u)),
+            instead(kept, lambda t, *u: f[t, *u] * h_before(t, *u)),
         ),
         Slip(
             "x-first",
@@ -221,16 +231,20 @@ def trace(problem: LstmProblem) -> Trace:
         ),
         Slip("no-bias", "The bias is missing from the weighted sum.", forget(b)),
     ]
+    layers = units[0] if units else None
     views = [
-        Grid("gates", [f, i, c, o, kept, added, cell, h], across=True, layers=units),
-        Grid("weights", [w, b], layers=units),
+        Grid("gates", [f, i, c, o, kept, added, cell, h], across=True, layers=layers),
+        Grid("weights", [w, b], layers=layers),
         Grid("inputs x", [x], across=True),
         Grid("start", [h0, c0]),
         Grid("joined", [joined], across=True),
-        Grid("sums", [net], across=True, layers=units),
+        Grid("sums", [net], across=True, layers=layers),
     ]
-    results = {"forget_gate": f, "input_gate": i, "candidate": c, "output_gate": o, "cell": cell, "hidden": h}
-    return Trace(views, steps, results, slips=slips, givens=["Weights apply to [h, x], h first."])
+    tables = {"forget_gate": f, "input_gate": i, "candidate": c, "output_gate": o, "cell": cell, "hidden": h}
+    # A result is a vector per time step, however many units there are.
+    results = {name: table if units else [[each] for each in table.cells()] for name, table in tables.items()}
+    givens = ["Weights apply to [h, x]: the previous output, then the input."]
+    return Trace(views, steps, results, slips=slips, givens=givens)
 
 
 def sample(rng: Random) -> dict[str, Any]:
@@ -247,7 +261,7 @@ def sample(rng: Random) -> dict[str, Any]:
 
 # One unit remembers whether the subject was plural, and shows it when the verb comes.
 EXAMPLE = {
-    "words": "keys to cabinet are",
+    "words": "dogs in town bark",
     "features": "plural subject verb",
     "x": [[1, 1, 0], [0, 0, 0], [-1, 0, 0], [0, 0, 1]],
     "w_f": [[0, 0, -6, 0]],
@@ -257,6 +271,7 @@ EXAMPLE = {
     "w_c": [[0, 2, 0, 0]],
     "w_o": [[0, 0, 0, 6]],
     "b_o": [-3],
+    "c0": [-1],
 }
 _CELL = "Scale the old cell by the forget gate, scale the candidate by the input gate, and add."
 
@@ -267,10 +282,46 @@ ALGORITHM = Algorithm(
     EXAMPLE,
     sample,
     [
-        Ask("gate", "A gate's value", "f", "Weigh the joined vector [h, x], add the bias, and take the sigmoid."),
-        Ask("candidate", "The candidate", "c", "Weigh the joined vector [h, x], add the bias, and take tanh."),
-        Ask("cell", "The new cell state", "C", _CELL),
-        Ask("output", "The output h", "h", "Squash the cell with tanh, then scale it by the output gate."),
+        Ask(
+            "gate",
+            "A gate's value",
+            "f",
+            "Weigh the joined vector [h, x], add the bias, and take the sigmoid.",
+            prompt="Compute this LSTM's forget gate at time {0}, f({0}).",
+            conceal=["z"],
+        ),
+        Ask(
+            "candidate",
+            "The candidate",
+            "c",
+            "Weigh the joined vector [h, x], add the bias, and take tanh.",
+            prompt="Compute this LSTM's candidate (new memory) at time {0}, c({0}).",
+            where=lambda cell: abs(cell.number) > 0.1,  # nearer 0, tanh changes nothing
+        ),
+        Ask(
+            "cell",
+            "The new cell state",
+            "C",
+            _CELL,
+            prompt="The gates are done. Compute this LSTM's cell state at time {0}, C({0}).",
+            conceal=["kept"],
+        ),
+        Ask(
+            "output",
+            "The output h",
+            "h",
+            "Squash the cell with tanh, then scale it by the output gate.",
+            prompt="Compute this LSTM's output at time {0}, h({0}).",
+        ),
+        Ask(
+            "step",
+            "A whole step from the weights",
+            "h",
+            "Find the three gates and the candidate from [h, x], then the cell, then the output.",
+            prompt="Run this LSTM for one step. What is its output h({0})?",
+            where=lambda cell: cell.index[0] == 0,
+            scratch=True,
+        ),
         Ask(
             "redo",
             "The cell after a change",

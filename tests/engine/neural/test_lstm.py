@@ -43,6 +43,15 @@ def test_against_torch(length, width, units, scale, optional):
     assert length > 2 or audit(trace) == []
 
 
+def test_a_lone_unit_is_left_out_of_names_but_not_out_of_results():
+    trace = catalog.run("lstm").trace
+    cell = trace.tables["C"][1]
+    assert cell.name == "C(2)"
+    assert trace.result["cell"][1] == [pytest.approx(cell.number)]
+    assert trace.tables["W"].path_to(trace.tables["W"][1, 2]) == ("w_i", 0, 2)
+    assert trace.tables["C0"].path_to(trace.tables["C0"].cell) == ("c0", 0)
+
+
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
