@@ -105,7 +105,7 @@ class AttentionTables:
         rows = range(len(self.queries)) if len(self.queries) <= STEPPED_QUERIES else [None]
         steps = []
         for i in rows:
-            who = "Each query" if i is None else f"Query {self.queries.caption(i)}"
+            who = "Each query" if i is None else f"The query of position {self.queries.labels[i]}"
             best = (i or 0, self.run.weights[i or 0].argmax())
             steps += [
                 Step(
@@ -172,6 +172,5 @@ class AttentionTables:
         ]
 
     def givens(self) -> list[str]:
-        return ["Scores are divided by √d_k." if self.scaled else "Scores are not scaled."] + [
-            "A causal mask hides later positions."
-        ] * self.causal
+        score = f"A score is q·k / √d_k, with d_k = {len(self.size)}." if self.scaled else "A score is q·k, not scaled."
+        return [score] + ["A causal mask hides later positions."] * self.causal

@@ -8,7 +8,8 @@ from pydantic import Field
 
 from engine.algorithm import Algorithm, Ask
 from engine.arrays import Array, or_zeros
-from engine.core import Axis, Cell, Expr, Grid, Slip, Step, Table, Trace, const, instead, misread, over, together
+from engine.core import Axis, Expr, Grid, Slip, Step, Table, Trace, const, instead, misread, over, together
+from engine.core.slips import Rewrite
 from engine.errors import InputError
 from engine.inputs import Matrix, Problem, Tokens, Vector, at_most, check_length, limits
 from engine.sampling import small_matrix
@@ -32,6 +33,7 @@ class SelfAttentionProblem(Problem):
     scaled: bool = Field(False, description="Divide the scores by √d_k.")
     causal: bool = Field(False, description="Hide each position's later positions from it.")
     words: Tokens | None = Field(None, description="A word for each row of x, to label the tables.")
+    features: Tokens | None = Field(None, description="A name for each column of x, to label the tables.")
 
     def weights(self, role: str) -> Array:
         """As (out, in), whichever way it was given."""
@@ -45,6 +47,7 @@ class SelfAttentionProblem(Problem):
         at_most(MOST_POSITIONS, len(self.x), "The rows of x")
         at_most(1_024, width, "The columns of x")
         check_length("words", self.words, len(self.x), "one per row of x")
+        check_length("features", self.features, width, "one per column of x")
         for role in ROLES:
             outputs, inputs = self.weights(role).shape
             at_most(10 * limits.TABLE_CELLS, outputs * len(self.x), f"The rows of x times the outputs of w_{role}")
@@ -58,6 +61,12 @@ class SelfAttentionProblem(Problem):
             raise InputError(f"w_q and w_k must give vectors of one size, for their dot product, but give {sizes}.")
 
 
+def _named(name: str, letter: str, count: int, captions: list[str] | None = None) -> Axis:
+    """A numbered axis that is headed q1, q2 …, so that a weight matrix shows which side is which."""
+    labels = [str(n + 1) for n in range(count)]
+    return Axis(name, labels, captions or [letter + label for label in labels], is_numbered=True)
+
+
 class _Projection:
     """One of the three roles: its weights as they were given, and the vectors that they make of x."""
 
@@ -66,7 +75,8 @@ class _Projection:
         weights, bias = getattr(problem, f"w_{role}"), getattr(problem, f"b_{role}")
         outputs = Axis.numbered("dimension", len(problem.weights(role)))
         self.values = project(np.array(problem.x), problem.weights(role), or_zeros(bias, len(outputs)))
-        axes = [x.axes[1], outputs] if self.turned else [outputs, x.axes[1]]
+        headed = _named("dimension", role, len(outputs))
+        axes = [x.axes[1], headed] if self.turned else [headed, x.axes[1]]
         self.w = weights and Table(f"W{role}", axes, weights, about=f"a {ROLES[role]} weight", key=f"w_{role}")
         self.b = bias and Table(f"b{role}", [outputs], bias, about=f"a {ROLES[role]} bias", key=f"b_{role}")
         about = f"entry {{1}} of the {ROLES[role]} at position {{0}}"
@@ -77,7 +87,7 @@ class _Projection:
         if w is None:
             mapped = x[i, d].because("No weights were given, so the input is used as it is")
         else:
-            mapped = over("sum", "n", x.axes[1], lambda n: (w[n, d] if self.turned else w[d, n]) * x[i, n])
+            mapped = over("sum", "m", x.axes[1], lambda m: (w[m, d] if self.turned else w[d, m]) * x[i, m])
         return mapped + self.b[d] if self.b else mapped
 
     def views(self) -> list[Grid]:
@@ -88,10 +98,9 @@ def trace(problem: SelfAttentionProblem) -> Trace:
     positions, width = Axis.numbered("position", problem.words or len(problem.x)), len(problem.x[0])
     x = Table(
         "x",
-        [positions, Axis.numbered("feature", width)],
+        [positions, _named("feature", "x", width, problem.features)],
         problem.x,
         about="feature {1} of input {0}",
-        heading="x{}",
         key="x",
     )
     roles = [_Projection(problem, role, x) for role in ROLES]
@@ -100,11 +109,14 @@ def trace(problem: SelfAttentionProblem) -> Trace:
     head = AttentionTables(q, k, v, run, problem.scaled, problem.causal)
     score = head.score
 
-    def own_excluded(cell: Cell, tree: Expr) -> Expr:
-        return const(-np.inf) if cell.table is score and cell.index[0] == cell.index[1] else tree
+    def own_excluded(i: int, j: int) -> Expr:
+        return const(-np.inf) if i == j else score[i, j]
 
-    def from_input(table: Table) -> Any:
-        return lambda i, d: x[i, d] if d < width else table[i, d]
+    def unprojected(table: Table) -> Rewrite:
+        """x can stand in only for vectors of its own size."""
+        if len(table.axes[1]) != width:
+            return together()
+        return together(instead(table, lambda *at: x[at]), misread(table, lambda *at: x[at]))
 
     square = [role.w for role in roles if role.w and len(role.w.axes[0]) == len(role.w.axes[1])]
     slips = [
@@ -116,12 +128,12 @@ def trace(problem: SelfAttentionProblem) -> Trace:
         Slip(
             "own-position-left-out",
             "The position's own key was left out. Every position attends to itself too.",
-            own_excluded,
+            misread(score, own_excluded, head.weight),
         ),
         Slip(
             "no-projections",
-            "That compares the inputs themselves. Project them to queries and keys first.",
-            together(misread(q, from_input(q)), misread(k, from_input(k))),
+            "That uses the inputs x as they are. Multiply by Wq for a query, and by Wk for a key.",
+            together(unprojected(q), unprojected(k)),
         ),
         Slip(
             "transposed",
@@ -129,7 +141,11 @@ def trace(problem: SelfAttentionProblem) -> Trace:
             together(*(misread(w, lambda r, c, w=w: w[c, r]) for w in square)),
             "convention",
         ),
-        Slip("inputs-for-values", "That mixes the inputs x. The weights mix the values v.", misread(v, from_input(v))),
+        Slip(
+            "inputs-for-values",
+            "That takes the inputs x for the values. A value is x multiplied by Wv.",
+            unprojected(v),
+        ),
         *head.slips(),
     ]
     steps = [
@@ -154,19 +170,32 @@ def trace(problem: SelfAttentionProblem) -> Trace:
     return Trace(views, steps, results, slips=slips, givens=[layout, *head.givens()])
 
 
+def _is_telling(x: Array, weights: dict[str, Any]) -> bool:
+    """Scores small enough for exp by hand, and no tie in a row or among the values to hide a slip."""
+    q, k, v = (x @ np.array(weights[f"w_{role}"]).T for role in ROLES)
+    scores = q @ k.T
+    return bool(abs(scores).max() <= 4) and all(len(set(row)) == len(x) for row in (*scores, *v.T))
+
+
 def sample(rng: Random) -> dict[str, Any]:
-    weights = {f"w_{role}": small_matrix(rng, 2, 2, (-1, 0, 1, 1)) for role in ROLES}
-    return {"x": small_matrix(rng, rng.choice([2, 3]), 2, (-1, 0, 1, 1, 2)), **weights, "scaled": rng.random() < 0.3}
+    length = rng.choice([2, 3])
+    while True:
+        x = small_matrix(rng, length, 2, (-1, 0, 1, 1, 2))
+        weights = {f"w_{role}": small_matrix(rng, 2, 2, (-1, 0, 1, 1)) for role in ROLES}
+        if _is_telling(np.array(x), weights):
+            return {"x": x, **weights, "scaled": rng.random() < 0.3}
 
 
-# The features are: is a noun, is a pronoun, is animate. A pronoun's query looks for a noun's key.
+# A pronoun's query looks for a noun's key, and the noun's value says whether it is alive.
 EXAMPLE = {
-    "words": "cat said it",
-    "x": [[1, 0, 1], [0, 0, 0], [0, 1, 0]],
-    "w_q": [[1, 2, 0], [0, 1, 0]],
-    "w_k": [[1, 0, 0], [0, 0, 1]],
-    "w_v": [[0, 0, 2], [0, 1, 0]],
+    "words": "mouse cleaned itself",
+    "features": "noun verb pronoun alive",
+    "x": [[1, 0, 0, 1], [0, 1, 0, 0], [0, 0, 1, 0]],
+    "w_q": [[0, 1, 3, 0], [2, 0, 0, 0]],
+    "w_k": [[1, 0, 0, 0], [0, 1, 0, 0]],
+    "w_v": [[0, 0, 0, 2], [0, 1, 0, 0]],
 }
+_UNSCALED = {"scaled": False}  # for questions that show the scores, which might be divided a second time
 
 ALGORITHM = Algorithm(
     SelfAttentionProblem,
@@ -184,21 +213,42 @@ ALGORITHM = Algorithm(
             prompt="What is the query vector at position {0}?",
             per=1,
         ),
-        Ask("score", "An attention score", "score", "Dot the row's query with the column's key."),
+        Ask(
+            "score",
+            "An attention score",
+            "score",
+            "Dot the query of the position that attends with the key of the other.",
+            prompt="In self-attention, what score does position {0} give to position {1}, before the softmax?",
+        ),
         Ask(
             "weights",
             "A row of attention weights",
             "weight",
             "Exponentiate the row's scores; divide each by their sum.",
             kind="table",
+            prompt="Find the self-attention weights that position {0} gives to each position.",
             per=1,
+            settings=_UNSCALED,
         ),
         Ask(
-            "output", "An attention output", "y", "Weigh each position's value by the attention that it gets, and add."
+            "output",
+            "An attention output",
+            "y",
+            "Weigh each position's value by the attention that it gets, and add.",
+            prompt="Find y({0}, {1}): entry {1} of the self-attention output at position {0}.",
+        ),
+        Ask(
+            "attend",
+            "From scores to an output",
+            "y",
+            "Take the softmax of this position's row of scores, and mix the values in those shares.",
+            prompt="From the scores and values, find y({0}, {1}): entry {1} of the output at position {0}.",
+            conceal=["weight", "sum"],
+            settings=_UNSCALED,
         ),
         Ask(
             "backwards",
-            "A weight from a query",
+            "Working back from a query",
             "q",
             "Write the dot product with the unknown in it, and solve.",
             kind="backwards",

@@ -56,10 +56,11 @@ def test_terms_that_cancel_give_zero_as_on_paper():
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"w_q": "1 0; 2 1; 0 0"}, 'w_q has 2 columns, but needs 3: one per column of x.*layout = "in-out"'),
-        ({"w_k": "1 0 0"}, "w_q and w_k must give vectors of one size"),
+        ({"w_q": "1 0; 2 1; 0 0; 0 1"}, 'w_q has 2 columns, but needs 4: one per column of x.*layout = "in-out"'),
+        ({"w_k": "1 0 0 0"}, "w_q and w_k must give vectors of one size"),
         ({"b_v": "1"}, "b_v has 1 entries, but needs 2: one per output of w_v"),
-        ({"x": "0 0 0\n" * 513}, "rows of x .* the limit is 512"),
+        ({"features": "noun"}, "features has 1 entries, but needs 4"),
+        ({"x": "0 0 0 0\n" * 513}, "rows of x .* the limit is 512"),
     ],
 )
 def test_bad_input(changes, message):
