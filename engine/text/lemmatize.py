@@ -126,8 +126,9 @@ def trace(problem: LemmatizeProblem) -> Trace:
     return Trace(views, steps, results, slips=slips)
 
 
+# No word here is its own lemma, as the verb "saw" can be, so copying it is never right.
 _PRACTICE = (
-    "saw/verb left/verb rose/verb felt/verb ground/verb meeting/verb building/verb spoke/verb bit/verb fell/verb "
+    "shot/verb left/verb rose/verb felt/verb drove/verb meeting/verb building/verb spoke/verb bit/verb stole/verb "
     "mice/noun geese/noun children/noun knives/noun studies/noun cities/noun feet/noun wolves/noun theories/noun "
     "better/adj happier/adj worst/adj easiest/adj was/verb went/verb taught/verb flies/verb carried/verb thought/verb"
 )

@@ -82,6 +82,24 @@ def _slips(words: list[str], stems: Table) -> list[Slip]:
     ]
 
 
+def _measure_slips(words: list[str], size: Table) -> list[Slip]:
+    def counted(count: Callable[[str], int]) -> Callable[[Cell, Expr], Expr]:
+        return instead(size, lambda n: const(count(words[n])))
+
+    return [
+        Slip(
+            "vowels-counted",
+            "That counts the vowels. m counts a run of vowels once, and only if a consonant follows it.",
+            counted(lambda word: pattern(word).count("V")),
+        ),
+        Slip(
+            "y-as-consonant",
+            "That takes every y as a consonant. After a consonant, y is a vowel.",
+            counted(lambda word: measure(word.replace("y", "j"))),
+        ),
+    ]
+
+
 def trace(problem: PorterProblem) -> Trace:
     words = problem.words
     runs = [list(porter(word)) for word in words]
@@ -186,7 +204,7 @@ def trace(problem: PorterProblem) -> Trace:
 
     steps = [
         Step("Each letter is a consonant C or a vowel V.", kinds),
-        Step("The measure m is roughly a count of syllables. It stops rules from eating short words.", size),
+        Step("The measure m counts each V that a C follows. It stops rules from eating short words.", size),
     ]
     columns = [tried, stem_m, needs, holds, after]
     for n, run in enumerate(runs):
@@ -210,14 +228,23 @@ def trace(problem: PorterProblem) -> Trace:
         Grid("stems", [given, size, stems]),
     ]
     givens = ["Use Porter's rules of 1980."]
-    return Trace(views, steps, {"stems": stems}, slips=_slips(words, stems), givens=givens)
+    slips = [*_slips(words, stems), *_measure_slips(folded, size)]
+    return Trace(views, steps, {"stems": stems}, slips=slips, givens=givens)
 
 
 # Practice words need only the rules that the lesson teaches: step 1, and a final e in step 5.
 _PRACTICE = (
-    "ponies babies cities parties classes kisses dresses witnesses tables houses hopping running planned stopped "
+    "ponies babies cities parties classes kisses dresses glasses tables houses hopping running planned stopped "
     "sitting grabbed hoping making smiled taped riding voted falling missed buzzing rolled jumped walking painted "
-    "feeds seeds strings kings things shreds sleds meetings readings buildings copies studies swimming skated"
+    "feeds seeds strings kings things shreds sleds meetings readings buildings copies studies swimming skated "
+    "typing styled carrying visited opening developed inhabited cries flies"
+)
+_RULES = (
+    "1a: sses → ss, ies → i, ss → ss, s → ∅.\n"
+    "1b: eed → ee if m > 0; ed → ∅ and ing → ∅ if a vowel is left.\n"
+    "1b+: after ed or ing, undouble (not l, s, z), or add e if m = 1 and ends CVC.\n"
+    "1c: y → i if a vowel is left.\n"
+    "5a: e → ∅ if m > 1, or if m = 1 and what is left does not end CVC."
 )
 
 
@@ -236,15 +263,15 @@ ALGORITHM = Algorithm(
             "stem",
             "Stemming a word",
             "stem",
-            "Step 1a handles -s, -ies and -sses. Step 1b takes off -ed or -ing if a vowel is left, then repairs.",
-            prompt="What stem does Porter's algorithm give this word?",
+            "Take the steps in order. In each, try only the longest suffix, and test what would be left without it.",
+            prompt=f"What is this word's stem? These rules are enough:\n{_RULES}",
             scratch=True,
         ),
         Ask(
             "measure",
             "Porter's measure m",
             "m",
-            "Write C or V under each letter. Count how often a V is directly followed by a C.",
+            "Write C or V under each letter; y is V after a consonant. Count each V that a C directly follows.",
             prompt="What is the measure m of this whole word?",
             scratch=True,
         ),

@@ -75,3 +75,17 @@ def test_a_slip_gives_the_stem_that_its_message_describes(slip, word, wrong):
     trace = catalog.run("porter", {"words": [word]}).trace
     [change] = [each.change for each in trace.slips if each.id == slip]
     assert Rework(rewrite=change).value(trace.tables["stem"][0]) == wrong
+
+
+@pytest.mark.parametrize(("slip", "word", "wrong"), [("vowels-counted", "boat", 2), ("y-as-consonant", "typing", 1)])
+def test_a_slip_gives_the_measure_that_its_message_describes(slip, word, wrong):
+    trace = catalog.run("porter", {"words": [word]}).trace
+    [change] = [each.change for each in trace.slips if each.id == slip]
+    assert Rework(rewrite=change).value(trace.tables["m"][0]) == wrong != measure(word)
+
+
+def test_practice_words_need_only_the_rules_that_the_question_prints():
+    printed = {step: rules for step, rules in STEPS.items() if step.startswith("1") or step == "5a"}
+    printed["1b+"] = [rule for rule in STEPS["1b+"] if rule.suffix not in ("at", "bl", "iz")]
+    words = {catalog.load("porter").sample(Random(seed))["words"][0] for seed in range(500)}
+    assert [word for word in words if stem_of(word, printed) != stem_of(word)] == []
