@@ -9,7 +9,8 @@ from pydantic import Field
 
 from engine.algorithm import Algorithm, Ask
 from engine.arrays import Array
-from engine.core import Axis, Expr, Grid, Slip, Step, Table, Trace, instead, over, stated
+from engine.core import Axis, Cell, Expr, Grid, Slip, Step, Table, Trace, instead, over, stated
+from engine.core.expr import sources
 from engine.core.numbers import TIE
 from engine.errors import InputError
 from engine.inputs import END, START, Vector, Whole
@@ -75,8 +76,11 @@ def trace(problem: GenerateProblem) -> Trace:
         raise InputError("prompt ends in a history that the corpus never has. Change it, or choose a smoothing.")
     grams, chances = [gram for gram, _ in written], np.array([row for _, row in written])
     shared = ModelTables(model, grams)
-    turns = Axis.numbered("turn", [f"after {' '.join(gram[:-1])}" if gram[1:] else "" for gram in grams])
-    words = shared.words
+    turns, words, looks_back = Axis.numbered("turn", len(grams)), shared.words, problem.order - 1
+
+    def history_rule(t: int) -> Expr:
+        reason = "The text so far ends in this" if t else "The text opens with this"
+        return stated(" ".join(grams[t][:-1]), reason, [word[at] for at in range(max(t - looks_back, 0), t)])
 
     def chance_rule(t: int, w: int) -> Expr:
         return shared.probability_of((*grams[t][:-1], words.labels[w]))
@@ -91,6 +95,14 @@ def trace(problem: GenerateProblem) -> Trace:
         )
 
     draw = Table("draw", [turns], draws, about="the random number for turn {0}", key="draws" if problem.draws else "")
+    # A table rather than the turns' captions, which would give away each word before it is drawn.
+    history = Table(
+        "history",
+        [turns],
+        [" ".join(gram[:-1]) for gram in grams],
+        history_rule,
+        about="what the model looks back on at turn {0}",
+    )
     chance = Table(
         "p",
         [turns, words],
@@ -113,9 +125,11 @@ def trace(problem: GenerateProblem) -> Trace:
 
     steps = shared.steps(by_row=False)
     for t, gram in enumerate(grams):
+        row = f'the probabilities after "{history[t]}"' if looks_back else "the probabilities"
         steps += [
             Step(
-                "Lay this history's probabilities end to end. Each word owns a stretch between 0 and 1.",
+                f"Lay {row} end to end. Each word owns a stretch between 0 and 1.",
+                *([history[t]] if looks_back else []),
                 chance.part(t),
                 reach.part(t),
                 focus=reach[t, words.find(gram[-1])],
@@ -127,14 +141,24 @@ def trace(problem: GenerateProblem) -> Trace:
         "That is the likeliest word. Sampling takes the word that the draw lands on, likely or not.",
         instead(word, lambda t: over("argmax", "w", words, lambda w: chance[t, w])),
     )
-    views = [Grid("stretches", [chance, reach], spine=words, layers=turns), Grid("text", [draw, word]), *shared.views()]
+    views = [
+        Grid("stretches", [chance, reach], spine=words, layers=turns),
+        Grid("text", [history, draw, word] if looks_back else [draw, word]),
+        *shared.views(),
+    ]
     text = " ".join([*prompt, *(gram[-1] for gram in grams if gram[-1] != END)])
-    givens = [*shared.givens(), "A draw picks the first word whose cumulative probability is above it."]
+    givens = [*shared.givens(), "A draw picks the first word, as listed, whose cumulative probability is above it."]
     return Trace(views, steps, {"tokens": word, "text": text, "draws": draw}, slips=[slip], givens=givens)
 
 
 def sample(rng: Random) -> dict[str, Any]:
     return {"corpus": sample_corpus(rng), "draws": [rng.randrange(1, 100, 2) / 100 for _ in range(3)]}
+
+
+def _is_left_to_chance(word: Cell) -> bool:
+    """A stretch that runs from 0 to 1 would be hit by any draw."""
+    _, *edges = sources(word.tree)
+    return any(TIE < edge.number < 1 - TIE for edge in edges)
 
 
 ALGORITHM = Algorithm(
@@ -148,8 +172,10 @@ ALGORITHM = Algorithm(
             "draw",
             "Sampling the next word",
             "word",
-            "Go down the cumulative column until it passes the draw.",
+            "Add up the probabilities from the top, until the sum passes the draw.",
             prompt="Which token is written at turn {0}?",
+            where=_is_left_to_chance,
+            conceal=("cumulative",),
         )
     ],
 )

@@ -8,7 +8,9 @@ from itertools import pairwise
 import numpy as np
 
 from engine.core import Axis, Cell, Expr, Grid, Slip, Spans, Step, Table, call, const, instead, stated
+from engine.core.slips import together
 from engine.core.views import View
+from engine.inputs import END
 from engine.ngrams.counts import READING_ORDER_WORDS
 from engine.ngrams.model import Model
 from engine.ngrams.order_tables import BLOCK, ORDER_NAMES, Gram, OrderTables
@@ -109,12 +111,28 @@ class ModelTables:
             "absolute-discounting": f"absolute discounting, d = {problem.discount:g}",
             "kneser-ney": f"Kneser-Ney smoothing, d = {problem.discount:g}",
         }
-        return [f"{ORDER_NAMES[problem.order - 1].capitalize()} model, {setting[problem.smoothing]}."]
+        counted = [f"{END} counts as a token."] if problem.order == 1 and problem.end_marker else []
+        return [f"{ORDER_NAMES[problem.order - 1].capitalize()} model, {setting[problem.smoothing]}.", *counted]
+
+    def _unigram_slips(self) -> list[Slip]:
+        top, problem = self.top, self.model.problem
+        by_types = Slip(
+            "by-types",
+            "That divides by the number of different words. Divide by all the tokens, repeats included.",
+            instead(top.p, lambda w: top.count[w] / self.size.cell),
+        )
+        without_end = Slip(
+            "total-without-end",
+            f"That is right if {END} is not counted. Here it is predicted like any word, so it is in the total.",
+            instead(top.p, lambda w: top.count[w] / (top.total.cell - len(self.model.sentences))),
+            "convention",
+        )
+        return [by_types, *[without_end] * problem.end_marker] if problem.smoothing == "mle" else []
 
     def slips(self) -> list[Slip]:
         top, model = self.top, self.model
         if top.n == 1:
-            return []
+            return self._unigram_slips()
 
         def count_of(gram: Gram) -> Expr:
             ids = model.vocabulary.ids(gram)[None, :]
@@ -135,7 +153,7 @@ class ModelTables:
             Slip(
                 "reversed",
                 "The words were counted in the wrong order. The history comes first.",
-                instead(top.count, reversed_rule),
+                together(instead(top.count, reversed_rule), instead(top.total, lambda row: const(top.total[row].raw))),
             ),
             Slip(
                 "across-sentences",

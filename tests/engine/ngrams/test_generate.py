@@ -74,3 +74,11 @@ def test_the_working_holds_after_an_unseen_prompt(smoothing, order):
 def test_bad_input(data, message):
     with pytest.raises(InputError, match=message):
         written(**data)
+
+
+def test_a_word_is_not_on_screen_as_a_history_before_it_is_drawn():
+    trace = catalog.run("ngram-generate", {"corpus": CORPUS, "draws": [0.2, 0.9]}).trace
+    word, history = trace.tables["word"], trace.tables["history"]
+    assert history[1].value == word[0].value == "b"
+    assert trace.step_of(history[1]) > trace.step_of(word[0])
+    assert word.axes[0].caption(1) == "2"

@@ -11,8 +11,9 @@ from engine import catalog
 from engine.core.audit import audit
 from engine.core.explain import explain
 from engine.core.expr import evaluate
-from engine.core.names import find
+from engine.core.names import find, find_shown
 from engine.core.numbers import close
+from engine.core.rework import Rework
 from engine.errors import InputError
 from engine.ngrams.model import ModelProblem
 
@@ -198,3 +199,19 @@ def test_perplexity_survives_a_product_that_floats_cannot_hold():
 def test_bad_input(changes, message):
     with pytest.raises(InputError, match=message):
         catalog.run("ngram").changed(changes)
+
+
+@pytest.mark.parametrize(
+    ("slip", "order", "name", "wrong"),
+    [
+        ("by-types", 1, "P(a)", 4 / 3),
+        ("total-without-end", 1, "P(a)", 4 / 7),
+        ("reversed", 2, "P(b | a)", 1 / 4),
+        ("across-sentences", 2, "P(a | b)", 2 / 4),
+    ],
+)
+def test_a_slip_gives_the_estimate_that_its_message_describes(slip, order, name, wrong):
+    trace = catalog.run("ngram", {"corpus": ["a b a b", "a a b"], "order": order}).trace
+    [change] = [each.change for each in trace.slips if each.id == slip]
+    [cell] = find_shown(trace, name)
+    assert float(Rework(rewrite=change).value(cell)) == pytest.approx(wrong)
