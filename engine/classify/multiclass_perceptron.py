@@ -113,7 +113,7 @@ def trace(problem: MulticlassProblem) -> Trace:
         [visits, classes],
         lambda t, k: scores[t - 1, k] if t else None,
         lambda t, k: data.score(lambda j: w[t - 1, k, j], x, row_at(t), b[t - 1, k]),
-        about="the score of {1} at visit {0}, with the weights from before it",
+        about="the score of {1} at visit {0}, before any update",
         heading="score",
     )
     winner = Table(
@@ -149,8 +149,8 @@ def trace(problem: MulticlassProblem) -> Trace:
             why = "The true class is raised, and the wrong winner lowered."
             if problem.strategy == "one-vs-rest":
                 why = "Each class asks only: in or out? Those that got it wrong, or scored 0, update."
-            moved = int(np.flatnonzero(moves[t - 1])[0])
-            steps += [Step(f"{opening}. Every class scores it.", *scored), Step(why, *changed, focus=w[t, moved, 0])]
+            moved = w[t, np.flatnonzero(moves[t - 1])[0], np.abs(problem.x[row_at(t)]).argmax()]
+            steps += [Step(f"{opening}. Every class scores it.", *scored), Step(why, *changed, focus=moved)]
         else:
             steps.append(Step(f"{opening}. The scores are as they should be, so nothing changes.", *scored, *changed))
     steps.append(Step("A pass without an update ends training." if converged else "The passes are used up.", done))
@@ -243,6 +243,7 @@ ALGORITHM = Algorithm(
             "prediction",
             "Score the row with each class's final weights and bias, then compare.",
             prompt="Which class do the final weights predict for the test row u?",
+            conceal=("score", "move", "winner"),
         ),
     ],
 )

@@ -266,7 +266,13 @@ ALGORITHM = Algorithm(
     {"x": [[2, 1], [0, 2], [3, 1], [1, 3]], "y": [1, -1, 1, -1], "test": [[3, 2]]},
     sample,
     [
-        Ask("score", "A perceptron's score", "score", "Multiply each feature by its weight, and add the bias."),
+        Ask(
+            "score",
+            "A perceptron's score",
+            "score",
+            "Multiply each feature by its weight, and add the bias.",
+            prompt="What does the example at visit {0} score, before any update?",
+        ),
         Ask(
             "update",
             "One perceptron update",
@@ -280,11 +286,14 @@ ALGORITHM = Algorithm(
         ),
         Ask(
             "bias",
-            "The bias after an update",
+            "The bias through a whole pass",
             "b",
-            "The bias is the weight of a feature that is always 1.",
+            "The bias is the weight of a feature that is always 1. A mistake moves the other weights too.",
+            kind="sequence",
+            prompt="Train for one pass. What is the bias b after each visit?",
             where=_after_start,
             conceal=_DECISION,
+            settings={"epochs": 1, "test": None},
         ),
         Ask(
             "backwards",
