@@ -62,7 +62,7 @@ def trace(problem: HmmProblem) -> Trace:
         arrivals = over("sum", "i", states, lambda i: alpha[t - 1, i] * a[i, j]) if t else model.start[j]
         return arrivals * model.emits(t, j)
 
-    about = "the probability of the words up to time {0}, ending in {1} by any path"
+    about = "the probability of the words so far and state {1} at time {0}"
     alpha = Table(
         "alpha", [model.times, states], logs, cell_rule, about=about, form="α({0}, {1})", kind="probability", logs=True
     )
@@ -86,11 +86,13 @@ def trace(problem: HmmProblem) -> Trace:
             return f'There is one way to be in {state} at the first word: start there and emit "{word}".'
         return f'Paths reach {state} from every state before it. Add them, then emit "{word}" once for them all.'
 
-    ending = "Each path must still move to the end state" if model.end else "A path may stop in any state"
+    ending = "A path may stop in any state, so the likelihood adds up the last column."
+    if model.end:
+        ending = "Each path must still stop: multiply each last cell by its end, and add."
     steps = [
         Step("The model gives the moves and the emissions. The trellis has a column per word.", model.start),
         *(Step(caption(t, j), alpha.part(t, j)) for t, j in model.fill_order()),
-        Step(f"{ending}, so the likelihood adds up the last column.", total, log_p),
+        Step(ending, total, log_p),
     ]
     views, results = [Grid("trellis α", [alpha], across=True), *model.views()], [total, log_p]
     if len(model.times) <= 6 and len(states) ** len(model.times) <= LISTED_PATHS:
