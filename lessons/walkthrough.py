@@ -23,6 +23,26 @@ class Walkthrough:
     def whole(cls, run: Run) -> "Walkthrough":
         return cls(run, 0, len(run.trace.steps) - 1)
 
+    def carried_to(self, run: Run) -> "Walkthrough":
+        """The same stretch of an edited problem. It goes on to the end where the old one did, or where it is lost."""
+        whole = Walkthrough.whole(run)
+        first = self.first and whole.step_like(self, self.first, 0)
+        last = (
+            whole.last if self.last == len(self.run.trace.steps) - 1 else whole.step_like(self, self.last, whole.last)
+        )
+        return Walkthrough(run, min(first, last), max(first, last), self.view)
+
+    def step_like(self, other: "Walkthrough", step: int, otherwise: int) -> int:
+        """The step here that reveals what a step of another does: the same cell, or else the same table."""
+        focus, trace = other.run.trace.steps[step].focus, self.run.trace
+        twin = trace.twin_of(focus)
+        if twin is None or twin.value is None:
+            steps = [n for n, each in enumerate(trace.steps) if each.focus.table.name == focus.table.name]
+            found = steps[-1] if steps else otherwise
+        else:
+            found = trace.step_of(twin)
+        return max(self.first, min(found, self.last))
+
     def caption(self, step: int) -> str:
         return self.captions.get(step) or self.run.trace.steps[step].caption
 

@@ -35,6 +35,7 @@ class TutorApp(App[None], inherit_bindings=False):
         super().__init__()
         self.shell, self.paper = shell, Paper()
         self.theme = "ansi-dark"
+        self._preloaded: set[tuple[str, ...]] = {()}
         self._inset: Inset | None = None
         self._chart: Chart | None = None
         self._box: TextBox | None = None
@@ -46,7 +47,6 @@ class TutorApp(App[None], inherit_bindings=False):
     def on_mount(self) -> None:
         self.show()
         if not self.is_headless:
-            self.call_after_refresh(threading.Thread(target=_preload, daemon=True).start)
             self._leave_on_hang_up()
 
     def _leave_on_hang_up(self) -> None:
@@ -98,6 +98,9 @@ class TutorApp(App[None], inherit_bindings=False):
         frame = self.shell.frame(*map(max, self.size, SMALLEST))
         self.paper.show(frame.lines)
         self._set_interval(self.shell.screen.interval())
+        if (modules := self.shell.screen.needs_soon) not in self._preloaded:
+            self._preloaded.add(modules)
+            self.set_timer(0.05, threading.Thread(target=_preload, args=modules, daemon=True).start)
         if frame.inset != self._inset:
             self._inset = frame.inset
             self._place(frame.inset)
@@ -144,9 +147,8 @@ class TutorApp(App[None], inherit_bindings=False):
         return self._box
 
 
-def _preload() -> None:
-    """While the first page is read, load what the first table will need."""
-    for module in ("numpy", "engine.inputs"):
+def _preload(*modules: str) -> None:
+    for module in modules:
         import_module(module)
 
 

@@ -51,6 +51,7 @@ class Part:
 
 class Screen(Part):
     title = ""
+    needs_soon: tuple[str, ...] = ()  # modules to import in the background, once the screen shows
 
     def resume(self) -> None:
         """Called when it comes to the front again."""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from operator import itemgetter
 from typing import Literal, NamedTuple, TypeAlias
 
 from rich.cells import cell_len, chop_cells, set_cell_size
@@ -20,6 +21,8 @@ class Span(NamedTuple):
 
 Line: TypeAlias = list[Span]
 
+_TEXT = itemgetter(0)
+_BREAK = re.compile(r"(\n| +)")
 _INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufe0f\ufeff]")
 
 
@@ -38,7 +41,7 @@ def width_of(text: str) -> int:
 
 
 def line_width(line: Line) -> int:
-    return sum(width_of(span.text) for span in line)
+    return sum(map(width_of, map(_TEXT, line)))
 
 
 def plain(line: Line) -> str:
@@ -57,7 +60,7 @@ def padded(text: str, width: int) -> str:
 def fitted(line: Line, width: int) -> Line:
     """Exactly as wide as asked: padded, or cut with an ellipsis."""
     if (spare := width - line_width(line)) >= 0:
-        return [*line, Span(" " * spare)]
+        return [*line, Span(" " * spare)] if spare else line
     kept: Line = []
     for span in line:
         if width_of(span.text) >= width:
@@ -74,19 +77,25 @@ def spread(left: Line, right: Line, width: int) -> Line:
 def wrap(content: str | Iterable[Span], width: int, role: Role = "", *, lead: Line | None = None) -> list[Line]:
     """Break at spaces and line ends. `lead` opens the first line, and the others hang under its end."""
     opening = lead or []
-    room = max(width - line_width(opening), 8)
+    room = max(width - line_width(opening), min(width, 8), 1)
     lines: list[Line] = [[]]
     used = 0
     for word in _words([Span(content, role)] if isinstance(content, str) else content):
         size = line_width(word)
         if word[0].text == "\n" or (used + size > room and used):
+            if lines[-1] and lines[-1][-1].text.isspace():
+                lines[-1].pop()
             lines.append([])
             used = 0
             if word[0].text.isspace():
                 continue
+        if size <= room:
+            lines[-1] += word
+            used += size
+            continue
         for span in word:
-            for at, piece in enumerate(chop_cells(visible(span.text), room) if size > room else [span.text]):
-                if at or (size > room and used + width_of(piece) > room):
+            for at, piece in enumerate(chop_cells(visible(span.text), room)):
+                if at or used + width_of(piece) > room:
                     lines.append([])
                     used = 0
                 lines[-1].append(span._replace(text=piece))
@@ -99,11 +108,10 @@ def _words(spans: Iterable[Span]) -> list[Line]:
     """Runs that stay together. A word may change style midway, and a clickable span is never split."""
     words: list[Line] = []
     for span in spans:
-        for piece in filter(None, [span.text] if span.target else re.split(r"(\n| +)", span.text)):
-            if words and not piece.isspace() and not words[-1][0].text.isspace():
-                words[-1].append(span._replace(text=piece))
-            else:
-                words.append([span._replace(text=piece)])
+        for piece in filter(None, [span.text] if span.target else _BREAK.split(span.text)):
+            if not words or piece.isspace() or words[-1][0].text.isspace():
+                words.append([])
+            words[-1].append(Span(piece, span.role, span.target))
     return words
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from engine.core.expr import Call, Cell, Const, Expr, Noted, Over, Stated, Switch, evaluate, taken
 from engine.core.numbers import Value, show
+from engine.core.operations import winners
 
 MOST_TERMS = 7  # of a long sum; the rest are counted
 
@@ -112,11 +113,20 @@ class _Writer:
         if general is not None:
             opening = f"{_BIG.get(tree.operation, tree.operation)} over {tree.variable} [ "
             return [Piece(opening), *self.write(general)[0], Piece(" ]")], _ATOM
+        if tree.operation in ("max", "argmax") and len(tree.terms) > MOST_TERMS:
+            tree = _largest_first(tree)
         if tree.operation == "argmax":
             pairs = zip(tree.labels, _shown(tree.terms), strict=False)
             listed = [[Piece(f"{label}: "), *self.write(term)[0]] for label, term in pairs]
             return [Piece("argmax("), *_separated(listed, ", ", len(tree.terms)), Piece(")")], _ATOM
         return self.write(tree.terms[0]) if len(tree.terms) == 1 else self._call(tree.operation, tree.terms)
+
+
+def _largest_first(tree: Over) -> Over:
+    """So that the winner is never among the terms left out."""
+    best = winners([evaluate(term) for term in tree.terms])[0]
+    order = [best, *(at for at in range(len(tree.terms)) if at != best)]
+    return replace(tree, labels=tuple(tree.labels[at] for at in order), terms=tuple(tree.terms[at] for at in order))
 
 
 def _shown(terms: Sequence[Expr]) -> Sequence[Expr]:

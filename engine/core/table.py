@@ -16,6 +16,8 @@ from engine.core.numbers import Raw, Value, as_value, from_log
 Index: TypeAlias = tuple[int, ...]
 KeyPath: TypeAlias = tuple[str | int, ...]
 
+MOST_REMEMBERED = 10_000  # values of one table
+
 
 @dataclass(frozen=True, eq=False)
 class Axis:
@@ -69,6 +71,7 @@ class Table:
     logs: bool = False  # `values` holds natural logs, so that tiny numbers survive
     shade: Literal["", "heat", "bar"] = ""
     _trees: dict[Index, Expr] = field(default_factory=dict, init=False)
+    _read: dict[Index, Value] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
         places = ", ".join(f"{{{at}}}" for at in range(len(self.axes)))
@@ -120,8 +123,12 @@ class Table:
         return held
 
     def value_at(self, index: Index) -> Value:
-        held = self._held(index)
-        return from_log(held) if self.logs and isinstance(held, float) else as_value(held)
+        if index not in self._read:  # one explanation reads each of its sources several times
+            if len(self._read) > MOST_REMEMBERED:
+                self._read.clear()
+            held = self._held(index)
+            self._read[index] = from_log(held) if self.logs and isinstance(held, float) else as_value(held)
+        return self._read[index]
 
     def tree_at(self, index: Index) -> Expr | None:
         if index not in self._trees:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from decimal import Decimal
 from itertools import combinations
 from random import Random
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
     from engine.algorithm import Ask
 
 MOST_SAMPLES = 200
-SOUND_SAMPLES = 3  # the best of this many is taken, unless an earlier one is flawless
+COMPARED_SAMPLES = 3  # the best of this many is taken, unless an earlier one is flawless
 
 
 class Draft(NamedTuple):
@@ -49,12 +50,10 @@ def draw(skill_id: str, rng: Random) -> Draft:
     """The draft's recipe is JSON, and holds the numbers themselves, so a saved exam outlives changes to a sampler."""
     name, ask = skill_id.partition(".")[0], ask_of(skill_id)
     sound: list[Draft] = []
-    for _ in range(MOST_SAMPLES):
-        try:
+    for tried in range(1, MOST_SAMPLES + 1):
+        with suppress(_Unfit):
             sound.append(_draft(name, ask, rng))
-        except _Unfit:
-            continue
-        if len(sound) == SOUND_SAMPLES or not sound[-1].masked:
+        if sound and (tried >= COMPARED_SAMPLES or not sound[-1].masked):
             break
     if not sound:
         raise InputError(f"No sample of {name} makes a fair question for {skill_id}.")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from lessons import course
+from lessons import course, prose
 from lessons.record.rows import FINISHED, Answered
 from tests.driving import wrong_answer
 from tui.activities.asking import Asking
@@ -11,6 +11,7 @@ from tui.app import TutorApp
 from tui.screens.course_map import CourseMap
 from tui.screens.lesson import LessonScreen
 from tui.text import plain
+from tui.views import prose as prose_view
 
 every_lesson = pytest.mark.parametrize("lesson_id", course.entries())
 BODY = (78, 21)
@@ -64,6 +65,8 @@ def test_a_learner_reads_steps_and_answers_every_page(learner, lesson_id):
     scored = 0
     for number in range(len(screen.lesson.pages)):
         assert f"page {number + 1}/" in learner.text
+        for line in prose_view.draw(prose.blocks(screen.lesson, screen.lesson.pages[number].prose), BODY[0]):
+            assert plain(line) in learner.text, f"the prose does not fit:\n{learner.text}"
         if isinstance(activity := screen.activity, Stepping):
             step_through(learner, activity)
         elif isinstance(activity, Asking):

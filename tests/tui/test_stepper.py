@@ -5,6 +5,7 @@ from lessons.walkthrough import Walkthrough
 from tests.driving import Learner
 from tui import keymap
 from tui.screens.explore import ExploreScreen
+from tui.screens.lesson import LessonScreen
 
 AWKWARD = ["[CLS]", "[a-z]+", "[/s]", "<UNK>", "[@click=app.quit]x[/]"]
 
@@ -83,6 +84,25 @@ def test_an_edit_recomputes_and_marks_what_changed(learner):
     assert "[0.048*]" in learner.text and "it was 0.0672" in learner.text and "0.4*" not in learner.text
     learner.press("e", "r")
     assert "[0.0672]" in learner.text
+
+
+def test_an_edit_that_adds_steps_keeps_a_page_on_its_own_table(learner):
+    learner.open(LessonScreen(learner.shell, "viterbi-decoding", "what-if"))
+    learner.press("e")
+    edit(learner, "observations", "fans watch fans cheer")
+    learner.press("tab")
+    assert "step 1/1" in learner.text and "Why path(1)?" in learner.text and "4 cheer" in learner.text
+
+
+def test_a_long_max_shows_its_winner(learner):
+    states = [f"s{n}" for n in range(9)]
+    uniform = {state: dict.fromkeys(states, 1 / 9) for state in states}
+    start = dict.fromkeys(states, 0.1) | {"s8": 0.2}
+    explore(
+        learner, "viterbi", start=start, transition=uniform, emission={s: {"o": 1} for s in states}, observations="o o"
+    )
+    learner.press(*["space"] * 10)
+    assert "max(0.2 × 0.1111, 0.1 × 0.1111" in learner.words
 
 
 def test_a_bad_edit_keeps_the_text_and_the_last_good_run(learner):

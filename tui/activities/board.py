@@ -20,6 +20,7 @@ from tui.views.panels import Panel
 FAR = 10**9
 MOST_COMPANIONS = 5
 PLOT_SIZE = (44, 18)
+NARROWEST_PLOT = 30
 
 
 class Board:
@@ -67,7 +68,8 @@ class Board:
         ]
         height, inset = max(height - 1, 3), None
         if isinstance(self.view, Plot):
-            lines, inset = self._plot(self.view, width, max(height - spare, 5))
+            beside = width - panels.GAP - panels.block_width(panels.draw(front, self.look, Scroll(), width, height))
+            lines, inset = self._plot(self.view, beside if beside >= NARROWEST_PLOT else width, max(height - spare, 5))
             others.insert(0, front)
         else:
             lines = panels.draw(front, self.look, self._scrolls[self.view], width, height)
@@ -80,14 +82,14 @@ class Board:
                 self.left_out.append(panel)
         for panel in self.left_out[:2]:  # the part that matters is better than nothing
             rooms = [(width - panels.block_width(lines) - panels.GAP, height), (width, height - len(lines) - 1)]
-            any(self._add(lines, panel, room, width, height) for room in rooms if room[0] >= 24 and room[1] >= 3)
+            any(self._add(lines, panel, room, width, height) for room in rooms if room[0] >= 24 and room[1] >= 5)
         return Frame(lines, inset).under([self._tabs(width)])
 
     def _add(self, lines: list[Line], panel: Panel, room: tuple[int, int], width: int, height: int) -> bool:
         return panels.pack(lines, panels.draw(panel, self.look, Scroll(), *room), width, height)
 
     def _plot(self, plot: Plot, width: int, height: int) -> tuple[list[Line], Inset]:
-        width, height = min(width, PLOT_SIZE[0] if width > 2 * PLOT_SIZE[0] else 32), min(height, PLOT_SIZE[1])
+        width, height = min(width, PLOT_SIZE[0]), min(height, PLOT_SIZE[1])
         marks = [f"{'─' if each.mark == 'line' else each.mark} {each.label}" for each in plot.series(self.step)]
         legend = [Span(f"{plot.y_label} against {plot.x_label}", "strong")], [Span("  ".join(marks), "dim")]
         lines = [legend[0], *([Span(" " * width)] for _ in range(height - 2)), legend[1]]

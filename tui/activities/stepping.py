@@ -1,6 +1,7 @@
 """The stepper: a trace's tables filling in, one step at a time."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 from engine.catalog import Run
 from engine.core import Cell, Trace
@@ -37,7 +38,8 @@ class Stepping(Part):
 
     def _open(self, walk: Walkthrough, look: Look, step: int) -> None:
         self.walk, trace = walk, walk.run.trace
-        look.shows = lambda cell: trace.step_of(cell) <= self.step
+        step_of = lru_cache(maxsize=20_000)(trace.step_of)
+        look.shows = lambda cell: step_of(cell) <= self.step
         self.board = Board(self.shell, trace, look, trace.steps[step].focus)
         self.why = Why(self.board, self.reveal)
         self.board.show(next((view for view in trace.views if view.title == walk.view), self.board.view))
@@ -64,16 +66,11 @@ class Stepping(Part):
     def change_to(self, run: Run) -> None:
         """Stay at the same step and cell if the new trace has them, and mark what differs from the old one."""
         old, cursor = self.walk, self.board.cursor
-        if run is self.original.run:
-            walk = self.original
-        elif len(run.trace.steps) == len(old.run.trace.steps):
-            walk = Walkthrough(run, old.first, old.last, old.view)
-        else:
-            walk = Walkthrough(run, 0, len(run.trace.steps) - 1, old.view)
-        step = self.step if len(run.trace.steps) == len(old.run.trace.steps) else walk.last
+        walk = self.original if run is self.original.run else self.original.carried_to(run)
+        step = walk.last if self.step == old.last else walk.step_like(old, self.step, walk.last)
         before = None if walk is self.original else old.run.trace
         view = self.board.view.title
-        self._open(walk, Look(notation=self.board.look.notation, before=before), max(step, walk.first))
+        self._open(walk, Look(notation=self.board.look.notation, before=before), step)
         if twin := run.trace.twin_of(cursor):
             self.board.present(twin)
         if view != self.board.view.title:

@@ -86,7 +86,7 @@ def instruction(question: Question) -> str:
 def question_as_text(question: Question) -> str:
     shown, look = panels_of(question)
     parts: Iterable[str] = [
-        wrapped(" ".join([question.prompt, *question.givens])),
+        "\n".join(map(wrapped, filter(None, [question.prompt, " ".join(question.givens)]))),
         *(panel_as_text(panel, look) for panel in shown),
         "\n".join(wrapped(option, f"({number}) ") for number, option in enumerate(question.options, 1)),
         instruction(question),

@@ -29,6 +29,7 @@ _ELSEWHERE = [
 class CourseMap(Screen):
     context = "Course map"
     title = "nlptutor"
+    needs_soon = ("tui.screens.lesson",)
 
     def __init__(self, shell: Shell) -> None:
         self.shell, self._lessons = shell, list(course.entries().values())

@@ -18,6 +18,7 @@ from tui.views import prose as prose_view
 
 class LessonScreen(ActivityScreen):
     context = "Lesson"
+    needs_soon = ("numpy", "engine.inputs")
 
     def __init__(self, shell: Shell, lesson_id: str, page: str | None = None) -> None:
         """Without a page it opens where the learner left off, or afresh if that was the end."""

@@ -11,7 +11,7 @@ _INDENT = [Span("  ")]
 
 
 def draw(told: Explanation, width: int, height: int, picked: Cell | None = None) -> list[Line]:
-    """When short of room it drops the half-done line first, then the middle; the result always stays."""
+    """A half-done line shows only if it is short. Past that the middle gives way; the result always stays."""
     is_given = not (told.formula or told.notes)
     question = f"{told.name} {told.result}" if is_given else f"Why {told.name}?"
     heading = wrap([Span(question, "strong"), Span(f"  {told.about}", "dim")], width)
@@ -26,6 +26,8 @@ def draw(told: Explanation, width: int, height: int, picked: Cell | None = None)
         rows = [*steps[:-1], [*steps[-1], Span(" "), *ending]] if joined else [*steps, ending]
         return heading + [line for row in rows for line in _hanging(row, width)] + notes
 
+    if len(working) > 2 and line_width(working[2]) + 2 > width:
+        del working[2]
     lines = laid_out(working)
     if len(lines) > height and len(working) > 2:
         lines = laid_out(working[:2])

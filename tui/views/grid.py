@@ -17,12 +17,11 @@ def draw(grid: Grid, look: Look, anchor: Cell, scroll: Scroll, width: int, heigh
         where = f"{grid.layers.name} {grid.layers.caption(at.layer)}"
         lines.append([Span(where, "accent"), Span("  { } for others" if anchor == look.cursor else "", "dim")])
     room = height - len(lines) - 1
-    body, shown = _window(grid, look, at, scroll, width, room)
-    if len(body) - 1 < rows or shown < columns:
-        if len(body) > max(room, 2):
-            body, shown = _window(grid, look, at, scroll, width, room - 1)
-        parts = [("rows", scroll.top, len(body) - 1, rows), ("columns", scroll.left, shown, columns)]
-        extent = [f"{name} {first + 1:,}–{first + n:,} of {total:,}" for name, first, n, total in parts if n < total]
+    body, shown = _window(grid, look, at, scroll, width, room - (rows > room))
+    if shown < columns and rows == room:
+        body, shown = _window(grid, look, at, scroll, width, room - 1)
+    parts = [("rows", scroll.top, len(body) - 1, rows), ("columns", scroll.left, shown, columns)]
+    if extent := [f"{name} {first + 1:,}–{first + n:,} of {total:,}" for name, first, n, total in parts if n < total]:
         body.append([Span("… " + ", ".join(extent), "dim")])
     return lines + body
 
@@ -33,13 +32,12 @@ def _window(grid: Grid, look: Look, at: Place, scroll: Scroll, width: int, room:
     visible = range(scroll.top, min(scroll.top + max(room, 1), rows))
     labels = [grid.row_label(row) for row in visible]
     margin = min(max(map(width_of, [grid.title, *labels])), max(width // 3, 10), LONGEST_CELL) + 1
-    drawn: dict[int, list[Line]] = {}
+    drawn: dict[int, _Column] = {}
 
     def size(column: int) -> int:
         if column not in drawn:
-            cells = [grid.cell_at(Place(row, column, at.layer)) for row in visible]
-            drawn[column] = _column(grid, look, grid.column_label(column), cells)
-        return line_width(drawn[column][0])
+            drawn[column] = look.kept(_Column, grid, column, at.layer, visible).brought_up_to_date(look)
+        return drawn[column].width
 
     first, used = at.column, margin + size(at.column)
     while first > scroll.left and used + size(first - 1) <= width:
@@ -54,27 +52,43 @@ def _window(grid: Grid, look: Look, at: Place, scroll: Scroll, width: int, room:
     indent = " " * max(margin - 1 - max(map(width_of, labels)), 0)  # under a long title they keep close to their rows
     lines += [[Span(padded(indent + label, margin - 1) + " ", "dim")] for label in labels]
     for column in range(first, last + 1):
-        for line, cell in zip(lines, drawn[column], strict=True):
+        for line, cell in zip(lines, drawn[column].lines, strict=True):
             line += cell
     return lines, last - first + 1
 
 
-def _column(grid: Grid, look: Look, label: str, cells: list[Cell]) -> list[Line]:
-    """Its heading and cells, all one width. Digits line up under a minus sign."""
-    values = [look.value(cell) for cell in cells]
-    signed = any(value.startswith("−") for value in values)
-    indents = [" " if signed and not look.text(cell).startswith("−") else "" for cell in cells]
-    texts = [[Span(indent), *_marked(grid, look, cell)] for indent, cell in zip(indents, cells, strict=True)]
-    reserve = 2 + signed + (look.before is not None) + _marks_width(grid)
-    inner = max(NARROWEST, *map(line_width, texts), *(width_of(value.lstrip("−")) + reserve for value in values))
-    if any(cell.table.shade for cell in cells):
-        texts = [
-            fitted(text, inner) + (look.shading(cell) if cell.table.shade else [])
-            for text, cell in zip(texts, cells, strict=True)
-        ]
-    size = max(inner, min(width_of(label), LONGEST_CELL) + 2 + signed, *map(line_width, texts))
-    size += any(cell.table.shade for cell in cells)
-    return [fitted([Span(" " * (1 + signed) + label, "dim")], size), *(fitted(text, size) for text in texts)]
+class _Column:
+    """A step changes a few cells, so a column is drawn again only when one of its own has changed."""
+
+    def __init__(self, grid: Grid, column: int, layer: int, rows: range) -> None:
+        self._grid, self._label = grid, grid.column_label(column)
+        self._cells = [grid.cell_at(Place(row, column, layer)) for row in rows]
+        self._marks = [_marks_of(grid, cell) for cell in self._cells]
+        self._involved = [*self._cells, *filter(None, {mark for marks in self._marks for mark in marks})]
+        self._state: object = None
+
+    def brought_up_to_date(self, look: Look) -> "_Column":
+        if (state := look.state_of(self._involved)) != self._state:
+            self._state, self.lines = state, self._drawn(look)
+            self.width = line_width(self.lines[0])
+        return self
+
+    def _drawn(self, look: Look) -> list[Line]:
+        """Its heading and cells, all one width. Digits line up under a minus sign."""
+        cells, values = self._cells, list(map(look.value, self._cells))
+        signed = any(value.startswith("−") for value in values)
+        texts = [_marked(look, cell, *marks) for cell, marks in zip(cells, self._marks, strict=True)]
+        if signed:
+            texts = [text if text[0].text[1] == "−" else [Span(" "), *text] for text in texts]
+        reserve = 2 + signed + (look.before is not None) + _marks_width(self._grid)
+        size = max(NARROWEST, *map(line_width, texts), *(width_of(value.lstrip("−")) + reserve for value in values))
+        if any(cell.table.shade for cell in cells):
+            shadings = (look.shading(cell) if cell.table.shade else [] for cell in cells)
+            texts = [fitted(text, size) + shading for text, shading in zip(texts, shadings, strict=True)]
+            size = max(map(line_width, texts)) + 1
+        size = max(size, min(width_of(self._label), LONGEST_CELL) + 2 + signed)
+        heading = [Span(" " * (1 + signed) + self._label, "dim")]
+        return [fitted(text, size) for text in [heading, *texts]]
 
 
 def _marks_width(grid: Grid) -> int:
@@ -84,17 +98,23 @@ def _marks_width(grid: Grid) -> int:
     return 3 + (max(map(width_of, lanes.labels)) if len(lanes) > 2 else 0)
 
 
-def _marked(grid: Grid, look: Look, cell: Cell) -> Line:
-    """With its back pointer, and a mark if it lies on the route. Past two lanes an arrow alone is ambiguous."""
-    if cell.table is not grid.tables[0] or (grid.pointers is None and grid.route is None):
-        return [look.span(cell)]
-    lanes, lane = cell.table.axes[1], cell.index[1]
+def _marks_of(grid: Grid, cell: Cell) -> tuple[Cell | None, Cell | None]:
+    """The cell's back pointer, and the route's cell if it passes here."""
+    if cell.table is not grid.tables[0]:
+        return None, None
     chosen = grid.route[cell.index[0]] if grid.route else None
-    on_route = chosen is not None and look.shows(chosen) and chosen.value == lanes.labels[lane]
+    on_route = chosen is not None and chosen.value == cell.labels[1]
+    return grid.pointers[cell.index] if grid.pointers else None, chosen if on_route else None
+
+
+def _marked(look: Look, cell: Cell, pointer: Cell | None, chosen: Cell | None) -> Line:
+    """Past two lanes an arrow alone is ambiguous, so it names its lane."""
+    on_route = chosen is not None and look.shows(chosen)
     line = [look.span(cell, "strong" if on_route else "")]
-    pointer = grid.pointers[cell.index] if grid.pointers else None
-    if pointer and look.shows(pointer) and (origin := lanes.find(str(pointer.value))) is not None:
-        arrow = "←" if origin == lane else "↖" if origin < lane else "↙"
+    if pointer and pointer.value is not None and look.shows(pointer):
+        lanes = cell.table.axes[1]
+        origin = lanes.find(str(pointer.value)) or 0
+        arrow = "←" if origin == cell.index[1] else "↖" if origin < cell.index[1] else "↙"
         role: Role = "source" if pointer in look.sources else "accent"
         line.append(Span(arrow + (lanes.labels[origin] if len(lanes) > 2 else ""), role, pointer))
     return [*line, Span(ON_ROUTE, "right", chosen)] if on_route else line

@@ -1,8 +1,9 @@
 """How one cell looks right now. Every state shows in characters as well as in colour."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
+from typing import TypeVar, cast
 
 from engine.core import Cell, Trace
 from engine.core.explain import Notation, spell
@@ -12,6 +13,9 @@ from tui.text import Line, Role, Span, shortened
 HIDDEN = "·"
 LONGEST_CELL = 28
 BAR_WIDTH = 4
+MOST_KEPT = 300
+
+Kept = TypeVar("Kept")
 
 
 @dataclass
@@ -29,6 +33,21 @@ class Look:
     written: Mapping[Cell, str] = field(default_factory=dict)  # in place of a value: "?", or the learner's own
     before: Trace | None = None  # cells that differ from this are marked
     _spelt: dict[tuple[Cell, Notation], str] = field(default_factory=dict)
+    _kept: dict[Hashable, object] = field(default_factory=dict)
+
+    def kept(self, make: Callable[..., Kept], *arguments: Hashable) -> Kept:
+        """What `make(*arguments)` gave the last time, so that a view can reuse its parts."""
+        if (key := (make, *arguments)) not in self._kept:
+            if len(self._kept) > MOST_KEPT:
+                self._kept.clear()
+            self._kept[key] = make(*arguments)
+        return cast(Kept, self._kept[key])
+
+    def state_of(self, cells: Sequence[Cell]) -> object:
+        """Differs whenever any of these cells would look different."""
+        written = [self.written.get(cell) for cell in cells] if self.written else None
+        cursor = self.cursor if self.cursor in set(cells) else None
+        return self.notation, cursor, written, list(map(self.shows, cells)), list(map(self.sources.__contains__, cells))
 
     def value(self, cell: Cell) -> str:
         """Whether it shows or not. Columns are sized by this, so that they stay put as cells appear."""

@@ -39,6 +39,6 @@ def _table(rows: list[list[Line]], width: int) -> list[Line]:
     lines: list[Line] = []
     for row in rows:
         for parts in zip_longest(*(wrap(cell, size) for cell, size in zip(row, sizes, strict=True)), fillvalue=[]):
-            cells = (fitted(part, size + 3) for part, size in zip(parts, sizes, strict=True))
-            lines.append(fitted([Span("  "), *(span for cell in cells for span in cell)], width))
+            cells = ([Span("   "), *fitted(part, size)] for part, size in zip(parts, sizes, strict=True))
+            lines.append([Span("  "), *[span for cell in cells for span in cell][1:]])
     return lines

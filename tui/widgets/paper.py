@@ -1,6 +1,9 @@
 """Shows a frame's lines, and repaints only the part of a line that changed."""
 
 from collections.abc import Sequence
+from functools import cached_property
+from itertools import compress, count, groupby
+from operator import itemgetter, ne
 
 from rich.segment import Segment
 from rich.style import Style
@@ -25,7 +28,7 @@ _COLOURS: dict[Role, str] = {
     "right": "bold green",
     "wrong": "bold red",
 }
-STYLES = {role: Style.parse(colour) for role, colour in _COLOURS.items()}
+_LOOKS = itemgetter(0, 1)  # a span's text and role
 
 
 class Paper(Widget):
@@ -40,15 +43,18 @@ class Paper(Widget):
         before, self.lines = self.lines, lines
         if len(before) != len(lines):
             self.refresh()
-        elif changed := [
-            _changed(y, *pair) for y, pair in enumerate(zip(before, lines, strict=True)) if _differ(*pair)
-        ]:
+        elif changed := list(filter(None, map(_changed, count(), before, lines))):
             self.refresh(*changed)
 
+    @cached_property
+    def _role_styles(self) -> dict[Role, Style]:
+        return {role: self.rich_style + Style.parse(colour) for role, colour in _COLOURS.items()}
+
     def render_line(self, y: int) -> Strip:
-        line, base = self.lines[y] if y < len(self.lines) else [], self.rich_style
-        segments = [Segment(visible(span.text), base + STYLES[span.role]) for span in line if span.text]
-        return Strip(segments, line_width(line)).simplify().adjust_cell_length(self.size.width, base)
+        line, styles = self.lines[y] if y < len(self.lines) else [], self._role_styles
+        runs = (("".join([span.text for span in run]), role) for role, run in groupby(line, itemgetter(1)))
+        segments = [Segment(visible(text), styles[role]) for text, role in runs]
+        return Strip(segments).adjust_cell_length(self.app.size.width, styles[""])
 
     def target_at(self, x: int, y: int) -> object:
         for span in self.lines[y] if y < len(self.lines) else []:
@@ -57,18 +63,16 @@ class Paper(Widget):
         return None
 
 
-def _differ(old: Line, new: Line) -> bool:
-    return len(old) != len(new) or any(a.text != b.text or a.role != b.role for a, b in zip(old, new, strict=True))
+def _changed(y: int, old: Line, new: Line) -> Region | None:
+    """From the first span that differs to the last."""
+    was, now = list(map(_LOOKS, old)), list(map(_LOOKS, new))
+    if was == now:
+        return None
+    same, widths = _shared(was, now), (line_width(old), line_width(new))
+    left = line_width(old[:same])
+    ending = _shared(was[same:][::-1], now[same:][::-1]) if widths[0] == widths[1] else 0
+    return Region(left, y, max(max(widths) - line_width(old[len(old) - ending :]) - left, 1), 1)
 
 
-def _changed(y: int, old: Line, new: Line) -> Region:
-    same = next(
-        (at for at, (a, b) in enumerate(zip(old, new, strict=False)) if a[:2] != b[:2]), min(len(old), len(new))
-    )
-    left, right = line_width(old[:same]), max(line_width(old), line_width(new))
-    if line_width(old) == line_width(new):
-        for a, b in zip(reversed(old[same:]), reversed(new[same:]), strict=False):
-            if a[:2] != b[:2]:
-                break
-            right -= width_of(a.text)
-    return Region(left, y, max(right - left, 1), 1)
+def _shared(one: Sequence[object], other: Sequence[object]) -> int:
+    return next(compress(count(), map(ne, one, other)), min(len(one), len(other)))
