@@ -68,10 +68,13 @@ def _check_whole(lesson: Lesson) -> None:
     written = [f"{entry.id}.{page.activity.id}" for page in lesson.pages if isinstance(page.activity, Authored)]
     for skill in written:
         _require(written.count(skill) == 1 and skill not in asks, f"the skill id {skill} is used twice.")
+    first = lesson.pages[0]
+    _require(not first.activity and "{{" not in first.prose, "the first page must open at once: no quote or activity.")
     _require(lesson.pages[-1].key == "recap", "the last page must be the Recap.")
 
 
 def _check_claim(lesson: Lesson, claim: str) -> None:
+    _require("{{" in claim, f"the claim {claim} quotes nothing, so it cannot fail.")
     _require(holds(lesson, claim), f"the claim {claim} is false: {quoter(lesson)(claim)}.")
 
 

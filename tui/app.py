@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import gc
 import os
 import signal
 import sys
@@ -47,6 +48,7 @@ class TutorApp(App[None], inherit_bindings=False):
     def on_mount(self) -> None:
         self.show()
         if not self.is_headless:
+            gc.freeze()  # or a full collection walks every imported module in the middle of a step
             self._leave_on_hang_up()
 
     def _leave_on_hang_up(self) -> None:

@@ -25,6 +25,8 @@ transition = { A = { A = 1 } }
 emission = { A = { "<s>" = 0.25, "*x*" = 0.75 } }
 observations = "*x* *x*"
 ```
+## Opening
+Hello.
 ## First page
 It is {{v[2, A]}}, that is {{why v[2, A]}} or {{fraction v[2, A]}}; <UNK> and [CLS] stay.
 ```claim
@@ -58,31 +60,33 @@ def test_a_sound_lesson(tmp_path, newline):
     entry = entry_of(tmp_path, SOUND.replace("\n", newline))
     lesson = read(entry)
     assert content_check.faults_of(entry) == []
-    assert [page.key for page in lesson.pages] == ["first-page", "first-page/one", "recap"]
-    (paragraph,) = prose.blocks(lesson, lesson.pages[0].prose)
+    assert [page.key for page in lesson.pages] == ["opening", "first-page", "first-page/one", "recap"]
+    (paragraph,) = prose.blocks(lesson, lesson.pages[1].prose)
     text = "".join(phrase.text for phrase in paragraph.phrases)
     assert text == "It is 0.5625, that is 0.75 × 1 × 0.75 = 0.5625 or 9/16; <UNK> and [CLS] stay."
-    assert [lesson.index_of(key) for key in ("recap", "first-page/gone", "gone")] == [2, 0, 0]
+    assert [lesson.index_of(key) for key in ("recap", "first-page/gone", "gone")] == [3, 1, 0]
 
 
 @pytest.mark.parametrize(
     ("old", "new", "fault"),
     [
-        ("It is {{v[2, A]}}", "It is {{v[3, A]}}", "line 20: There is no cell 'v[3, A]'"),
+        ("It is {{v[2, A]}}", "It is {{v[3, A]}}", "line 22: There is no cell 'v[3, A]'"),
         ("It is {{v[2, A]}}", "It is {{other: v[2, A]}}", "Unknown problem 'other'"),
         ("Done.", "Done {{path", "never closed"),
-        ("== 0.75^2", "== 0.75", "line 22: the claim"),
+        ("== 0.75^2", "== 0.75", "line 24: the claim"),
         ("== A A", "!= A A", "is false"),
         ("< {{v[1", "> {{v[1", "is false"),
-        ("```steps", "```step", "line 25: Unknown directive 'step'. Did you mean 'steps'?"),
+        ("```steps", "```step", "line 27: Unknown directive 'step'. Did you mean 'steps'?"),
         ('first = "v', 'frist = "v', "Did you mean 'first'"),
         ('first = "v[1, A]"', "first = 1", "first must be text"),
-        ('first = "v[1, A]"', "first = v", "line 25"),
+        ('first = "v[1, A]"', "first = v", "line 27"),
         ('right = "This"', 'right = "This one, which is a good deal longer"', "gives it away"),
         ('That = "No."', 'That = ""', "its own feedback"),
         ('why = "Because."', 'why = "Because."\nsee = "frist-page"', "Did you mean 'first-page'"),
         ('"viterbi.cell" =', '"viterbi.sell" =', "not a skill"),
         ('"A = 1"', '"A = 0.5"', "start sums to 0.5"),
+        ("Hello.", "{{path}}", "open at once"),
+        ("{{v[2, A]}} == 0.75^2", "1 == 1", "cannot fail"),
         ("## Recap", "## First page", "two pages"),
         ("## Recap", "## The end", "Recap"),
         ("Done.", "```claim\nthat = []", "never closed"),
