@@ -10,7 +10,7 @@ from lessons import prose, skills
 from lessons.course import Entry
 from lessons.directives import Authored, Practice, Steps, Try
 from lessons.lesson import Lesson, Page, read
-from lessons.questions import authored, posing
+from lessons.questions import authored, behaviour, posing
 from lessons.questions.question import discreet
 from lessons.quotes import holds, quoter, run_of
 from lessons.walkthrough import walkthrough
@@ -100,7 +100,12 @@ def _check_authored(lesson: Lesson, written: Authored) -> None:
         isinstance(written.right, list) == (kind in ("multiple", "order")), f"right has the wrong form for {kind}."
     )
     _require(written.checklist if kind == "explain" else written.why, "it needs why, or for explain a checklist.")
-    _require(bool(written.wrong) == (kind not in ("order", "explain")), "wrong is needed, except in order and explain.")
+    if kind in behaviour.KINDS:
+        _require(written.shown and written.hidden, "it needs shown and hidden inputs.")
+    else:
+        _require(
+            bool(written.wrong) == (kind not in ("order", "explain")), "wrong is for all kinds but order, explain."
+        )
     _require(all(written.wrong.values()), "each wrong answer needs its own feedback.")
     if written.see:
         _check_key(lesson, written.see)
@@ -112,7 +117,7 @@ def _check_authored(lesson: Lesson, written: Authored) -> None:
         longest = max(len(fill(option)) for option in written.wrong)
         is_fair = len(fill(str(written.right))) <= max(TELLING_LENGTH * longest, longest + 8)
         _require(is_fair, "the right option is much the longest, which gives it away.")
-    if kind in ("number", "sequence"):
+    if kind in ("number", "sequence", *behaviour.KINDS):
         for answer in map(fill, written.wrong):
             _require(blank.mark(answer, {}).diagnoses, f"the wrong answer {quoted(answer)} is marked right.")
         hints = blank.hints()

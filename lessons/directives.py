@@ -52,13 +52,15 @@ class Authored:
 
     id: str
     title: str
-    kind: Literal["choice", "multiple", "order", "explain", "number", "sequence"]
+    kind: Literal["choice", "multiple", "order", "explain", "number", "sequence", "regex", "pipeline"]
     prompt: str
     right: str | list[str]
     why: str = ""
     wrong: Mapping[str, str] = field(default_factory=dict)
     hints: list[str] = field(default_factory=list)
     checklist: list[str] = field(default_factory=list)
+    shown: list[str] = field(default_factory=list)  # texts that a pattern or command is tried on
+    hidden: list[str] = field(default_factory=list)
     see: str = ""  # the page that teaches it; by default its own
 
 

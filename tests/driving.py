@@ -68,6 +68,7 @@ class Learner:
             self.shell.press("space" if character == " " else character)
 
     def answer(self, text):
+        self.press("ctrl+u")
         self.type(text)
         self.press("enter")
 
@@ -80,5 +81,7 @@ def wrong_answer(question, blank):
     if question.options:
         right, numbers = blank.expected.split(), [str(n + 1) for n in range(len(question.options))]
         return " ".join(right[::-1]) if question.kind == "order" else next(n for n in numbers if n not in right)
+    if question.kind in ("regex", "pipeline"):
+        return "echo zzz"
     entries = blank.expected.split() if blank.takes_list else [blank.expected]
     return " ".join("zzz" if entry[0].isalpha() or entry[0] == "<" else "987654" for entry in entries)

@@ -9,8 +9,9 @@ from engine.core.arithmetic import readings
 from engine.core.numbers import is_whole
 from engine.errors import InputError, quoted
 from lessons.directives import Authored
+from lessons.questions import behaviour
 from lessons.questions.from_trace import form_of
-from lessons.questions.marking import Answer, Diagnosis, Key, Trap, Verdict, mark
+from lessons.questions.marking import Answer, Key, Trap, Verdict, mark, written_slip
 from lessons.questions.question import Blank, Own, Question
 
 MOST_OPTIONS = 9  # one key each
@@ -21,8 +22,12 @@ def pose(written: Authored, fill: Callable[[str], str], rng: Random) -> Question
     right = list(map(fill, [written.right] if isinstance(written.right, str) else written.right))
     wrong = {fill(answer): fill(said) for answer, said in written.wrong.items()}
     options: list[str] = []
+    givens: list[str] = []
     if written.kind == "explain":
         blank = Blank("answer", right[0], lambda text, own: Verdict("right"), form="in your own words")
+    elif written.kind in behaviour.KINDS:
+        blank = behaviour.blank(written.kind, right[0], [*written.shown, *written.hidden], wrong)
+        givens = behaviour.examples(written.kind, right[0], written.shown)
     elif written.kind in ("number", "sequence"):
         blank = _typed(written.kind, right[0], wrong)
     else:
@@ -36,6 +41,7 @@ def pose(written: Authored, fill: Callable[[str], str], rng: Random) -> Question
         written.kind,
         fill(written.prompt).strip(),
         [blank],
+        givens=givens,
         options=options,
         checklist=list(map(fill, written.checklist)),
         working=lambda: [fill(written.why).strip()] if written.why else [],
@@ -52,14 +58,10 @@ def answer_in(kind: str, text: str) -> Answer:
     return tuple(entries)
 
 
-def _slip(answer: str, said: str) -> Diagnosis:
-    return Diagnosis("slip", "-".join(re.findall(r"\w+", answer.lower())[:6]), said)
-
-
 def _typed(kind: str, right: str, wrong: Mapping[str, str]) -> Blank:
     answer = answer_in(kind, right)
     key = Key(answer, exact=all(map(is_whole, answer)))
-    traps = [Trap(answer_in(kind, text), _slip(text, said)) for text, said in wrong.items()]
+    traps = [Trap(answer_in(kind, text), written_slip(text, said)) for text, said in wrong.items()]
     if any(len(trap.answer) != len(answer) for trap in traps):
         raise InputError(f"each wrong answer needs as many entries as {quoted(right)}.")
     blank = Blank("answer", str(key), lambda text, own: mark(text, key, lambda: traps), form=form_of(key))
@@ -80,7 +82,7 @@ def _chosen(kind: str, options: Sequence[str], right: Sequence[str], wrong: Mapp
         if kind == "order":
             early, due = next((given, due) for given, due in zip(picked, right, strict=True) if given != due)
             return Verdict("wrong", note=f"“{early}” comes too early: it has to wait for “{due}”.")
-        slips = [_slip(option, wrong[option]) for option in picked if option in wrong]
+        slips = [written_slip(option, wrong[option]) for option in picked if option in wrong]
         return Verdict("wrong", (), slips, "" if slips else "Right so far, but there is more to tick.")
 
     numbers = [options.index(option) + 1 for option in right]

@@ -24,6 +24,11 @@ class Diagnosis(NamedTuple):
         return f"{self.message} {self.detail}".strip()
 
 
+def written_slip(answer: str, said: str) -> Diagnosis:
+    """A lesson's feedback on one wrong answer. It has no id of its own, so the answer serves."""
+    return Diagnosis("slip", "-".join(answer.lower().split())[:80], said)
+
+
 class Trap(NamedTuple):
     answer: Answer
     diagnosis: Diagnosis

@@ -10,7 +10,7 @@ from engine.core import Cell
 from engine.core.numbers import Value
 from lessons.questions.marking import Verdict
 
-Kind: TypeAlias = Literal["number", "table", "sequence", "choice", "multiple", "order", "explain"]
+Kind: TypeAlias = Literal["number", "table", "sequence", "choice", "multiple", "order", "explain", "regex", "pipeline"]
 Own: TypeAlias = Mapping[Cell, Value]  # what the learner gave for earlier cells
 
 

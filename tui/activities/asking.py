@@ -81,7 +81,7 @@ class Asking(Part):
         (self.solution or self.sheet).click(target)
 
     def do_submit(self) -> None:
-        attempt, blank, text = self.attempt, self.attempt.blank, self.sheet.text.strip()
+        attempt, blank, text = self.attempt, self.attempt.blank, self.sheet.text.lstrip()
         shown = self._stated(blank)
         if not text and (hint := attempt.next_hint()):
             attempt.hints.append(hint)
@@ -116,12 +116,13 @@ class Asking(Part):
         if verdict.earns_credit:
             self._remarks = [Remark.on(verdict, f"Right. {shown}".strip() if verdict.status == "right" else shown)]
             return
-        self._remarks = [Remark.on(verdict, "" if self.sheet.options else f"{text[:40]}:")]
+        is_code = self.question.kind in ("regex", "pipeline")
+        self._remarks = [Remark.on(verdict, "" if self.sheet.options or is_code else f"{text[:40]}:")]
         if not verdict.diagnoses and verdict.status == "wrong" and self.attempt.lead_up():
             self._remarks.append(Remark(" ", "Press > to go cell by cell and find where it goes wrong."))
         if self.sheet.options and self.question.kind == "choice":
             self._wrong += self.sheet.options.picked
-        if self.question.kind != "multiple":
+        if self.question.kind != "multiple" and not is_code:  # those are mended, not begun again
             (self.sheet.options or self.sheet.line).set("")
 
     def _again(self) -> None:

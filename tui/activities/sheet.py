@@ -14,7 +14,7 @@ from tui.views import panels
 from tui.views.look import Look
 from tui.views.prose import MEASURE
 
-KEYS_ON_AN_EMPTY_LINE = " ?]>{}/"  # no answer begins with one of these
+KEYS_ON_AN_EMPTY_LINE = " ?]>{}"  # no answer begins with one of these
 
 
 class Sheet:
@@ -36,7 +36,7 @@ class Sheet:
 
     def turn_to(self, blank: Blank, text: str = "", written: Mapping[Cell, str] | None = None) -> None:
         (self.options or self.line).set(text)
-        self.line.passes = KEYS_ON_AN_EMPTY_LINE + ("" if blank.takes_list else "[")
+        self.line.passes = KEYS_ON_AN_EMPTY_LINE + "[" * (not blank.takes_list) + "/" * bool(self.board)
         if board := self.board:
             cells = [twin for cell in blank.cells if (twin := board.trace.twin_of(cell))]
             board.look.written = {**(written or {}), **{cell: "?" for cell in cells if not board.look.shows(cell)}}
@@ -59,7 +59,8 @@ class Sheet:
             target()
 
     def heading(self, width: int) -> list[Line]:
-        givens = wrap(" ".join(self.question.givens), min(width, MEASURE), "dim") if self.question.givens else []
+        given = ("\n" if self.board is None else " ").join(self.question.givens)
+        givens = wrap(given, min(width, MEASURE), "dim") if given else []
         return wrap(self.question.prompt, min(width, MEASURE), "strong") + givens
 
     def draw(self, width: int, height: int, blank: Blank, feedback: Sequence[Line], wrong: Sequence[int] = ()) -> Frame:
