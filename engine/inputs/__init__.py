@@ -19,6 +19,7 @@ from engine.inputs.fields import (
 )
 from engine.inputs.limits import at_most
 from engine.inputs.problem import Problem
+from engine.inputs.tagged import TaggedCorpus, TaggedSentence
 
 __all__ = [
     "END",
@@ -34,6 +35,8 @@ __all__ = [
     "Positive",
     "Probability",
     "Problem",
+    "TaggedCorpus",
+    "TaggedSentence",
     "TextProblem",
     "Tokens",
     "Vector",

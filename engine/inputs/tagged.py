@@ -1,0 +1,170 @@
+"""Sentences in which every word has a tag: word/TAG text, CoNLL-U, or a column of tokens beside one of tags."""
+
+import csv
+import re
+import unicodedata
+from collections.abc import Callable
+from itertools import groupby
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import PlainSerializer, PlainValidator
+
+from engine.errors import InputError, quoted
+from engine.inputs import limits
+from engine.inputs.corpus import END, START
+from engine.inputs.fields import from_text
+
+_Pair = tuple[str, str]
+_Line = tuple[int, str]  # with its number, for errors
+
+_CONLLU_COLUMNS = 10
+_CONLLU_WORD = re.compile(r"\d+(?:[-.]\d+)?(?:\t[^\t]*){9}|\d+(?:[-.]\d+)?(?: +\S+){5} +[\d_]+(?: +\S+){3}")
+_SLASHED = re.compile(r"\S/[^\s/\d]")
+_WORD_HEADING = re.compile(r"(?:word|token|form)s?", re.IGNORECASE)
+_TAG_HEADING = re.compile(r"(?:\w+[ _])?(?:tag|label)s?|[ux]?pos|ner", re.IGNORECASE)
+_FORMS = "Write word/TAG word/TAG …, or a token and its tag on each line."
+
+
+class TaggedSentence(NamedTuple):
+    words: tuple[str, ...]
+    tags: tuple[str, ...]
+
+
+def _sentence(pairs: list[_Pair]) -> TaggedSentence:
+    words, tags = ([unicodedata.normalize("NFC", text) for text in side] for side in zip(*pairs, strict=True))
+    if len(tag := max(tags, key=len)) > limits.LABEL_CHARACTERS:
+        raise InputError(f"the tag {quoted(tag)} is longer than {limits.LABEL_CHARACTERS} characters.")
+    if marker := next((tag for tag in tags if tag in (START, END)), None):
+        raise InputError(f"{quoted(marker)} marks the edge of a sentence, so it cannot be a tag.")
+    return TaggedSentence(tuple(words), tuple(tags))
+
+
+def _slashed(number: int, line: str) -> list[_Pair]:
+    """The last slash parts a word from its tag, so 1/2/NUM is the word 1/2."""
+    pairs = []
+    for token in line.split():
+        if token in (START, END):
+            continue
+        word, slash, tag = token.rpartition("/")
+        if not word or not tag:
+            lacks = "word" if slash and tag else "tag"
+            raise InputError(f"in line {number}, {quoted(token)} has no {lacks}. Write each token as word/TAG.")
+        pairs.append((word, tag))
+    return pairs
+
+
+def _blocks(lines: list[_Line], read: Callable[[int, str], _Pair | None]) -> list[list[_Pair]]:
+    """One token to a line. A line with nothing in its cells ends a sentence."""
+    blocks = groupby(lines, key=lambda line: line[1].strip() in ("", ",", ";"))
+    return [[pair for line in block if (pair := read(*line))] for is_gap, block in blocks if not is_gap]
+
+
+def _conllu_word(number: int, line: str) -> _Pair | None:
+    if line.lstrip().startswith("#"):
+        return None
+    cells = line.strip().split("\t" if "\t" in line else None)
+    if len(cells) != _CONLLU_COLUMNS or not cells[0][0].isdigit():
+        raise InputError(f"line {number}, {quoted(line)}, is not a CoNLL-U word: a number and nine more columns.")
+    if not cells[0].isdigit():  # a range such as 1-2, or an empty node such as 8.1
+        return None
+    tag = next((tag for tag in cells[3:5] if tag not in ("_", "")), "")
+    if not cells[1] or not tag:
+        raise InputError(f"in line {number}, word {cells[0]} {quoted(cells[1])} needs a form and a UPOS or XPOS tag.")
+    return cells[1], tag
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    if separator in (",", ";"):
+        try:
+            return [cell.strip() for cell in next(csv.reader([line], delimiter=separator))]
+        except csv.Error:
+            raise InputError(f"the line {quoted(line)} has a cell that is too long.") from None
+    return [cell.strip() for cell in line.strip().split(separator if separator in line else None)]
+
+
+def _columns(lines: list[_Line], sample: list[str]) -> list[list[_Pair]]:
+    """The token is in the first column and its tag in the last, unless headings or row numbers say otherwise."""
+    separator = next((mark for mark in "\t;," if 2 * sum(mark in line for line in sample) > len(sample)), "\t")
+    rows = [_cells(line, separator) for line in sample]
+    width = max(sorted(set(map(len, rows))), key=list(map(len, rows)).count)
+    word_at = next((at for at, cell in enumerate(rows[0]) if _WORD_HEADING.fullmatch(cell)), None)
+    tag_at = next((at for at, cell in reversed(list(enumerate(rows[0]))) if _TAG_HEADING.fullmatch(cell)), None)
+    if word_at is not None and tag_at is not None and not (rows[0][word_at].islower() and rows[0][tag_at].isupper()):
+        lines = lines[next(at for at, (_, line) in enumerate(lines) if line == sample[0]) + 1 :]
+        width = len(rows[0])
+    else:
+        word_at, tag_at = int(width > 2 and all(row[0].isdigit() for row in rows)), -1
+        # Untagged sentences of equal length would pass for columns, with their last words as tags.
+        is_prose = separator not in sample[0] and 2 * sum(row[-1].islower() for row in rows) >= len(rows)
+        if is_prose or max(map(len, rows)) < 2:
+            raise InputError(f"{quoted(sample[0])} has no tags. {_FORMS}")
+
+    def read(number: int, line: str) -> _Pair | None:
+        cells = _cells(line, separator)
+        if cells[0] == "-DOCSTART-" or (line.startswith("# ") and len(cells) != width):
+            return None
+        if len(cells) != max(width, 2) or not cells[word_at] or not cells[tag_at]:
+            raise InputError(f"line {number}, {quoted(line)}, needs {max(width, 2)} columns, with a token and a tag.")
+        return cells[word_at], cells[tag_at]
+
+    return _blocks(lines, read)
+
+
+def _from_lines(texts: list[str]) -> list[list[_Pair]]:
+    limits.at_most(limits.TEXT_LINES, len(texts), "its lines")
+    limits.at_most(limits.TEXT_CHARACTERS, sum(map(len, texts)), "its characters")
+    lines = list(enumerate(texts, 1))
+    filled = [line for line in texts[:500] if line.strip() not in ("", ",", ";")] or list(filter(str.strip, texts))
+    sample = [line for line in filled if not line.startswith(("# ", "-DOCSTART-"))] or filled
+    if any(_CONLLU_WORD.fullmatch(line.strip()) for line in sample[:20]):
+        return _blocks(lines, _conllu_word)
+    if 2 * sum(bool(_SLASHED.search(line) or "/" in line.split()[-1]) for line in sample) >= len(sample):
+        return [_slashed(*line) for line in lines]
+    return _columns(lines, sample)
+
+
+def _listed(number: int, sentence: Any) -> list[_Pair]:
+    """A sentence inside a list: one string, its word/TAG tokens, or its [word, tag] pairs."""
+    if isinstance(sentence, TaggedSentence):
+        return list(zip(*sentence, strict=True))
+    if not isinstance(sentence, list | str):
+        raise InputError(f"sentence {number} is {quoted(sentence)}. {_FORMS}")
+    pairs = []
+    for token in [sentence] if isinstance(sentence, str) else sentence:
+        match token:
+            case str():
+                pairs += _slashed(number, token)
+            case [str() | int() as word, str() | int() as tag] if word != "" and tag != "":
+                pairs.append((str(word), str(tag)))
+            case _:
+                raise InputError(f"in sentence {number}, {quoted(token)} is not a word and its tag.")
+    return pairs
+
+
+def _read(given: Any) -> list[TaggedSentence]:
+    if not isinstance(given, list):
+        raise InputError(f"it must be text or a list of sentences. {_FORMS}")
+    limits.at_most(limits.TEXT_LINES, len(given), "its lines")
+    if all(isinstance(line, str) for line in given):
+        sentences = _from_lines(given)
+    else:
+        sentences = [_listed(number, sentence) for number, sentence in enumerate(given, 1)]
+    if not any(sentences):
+        raise InputError("it holds no tagged words.")
+    return [_sentence(pairs) for pairs in sentences if pairs]
+
+
+def _written(corpus: list[TaggedSentence]) -> list[Any]:
+    """As word/TAG lines, unless a space in a word or a slash in a tag would be read back differently."""
+    sentences = [list(zip(*sentence, strict=True)) for sentence in corpus]
+    if any("/" in tag or re.search(r"\s", word + tag) for pairs in sentences for word, tag in pairs):
+        return [[list(pair) for pair in pairs] for pairs in sentences]
+    return [" ".join(map("/".join, pairs)) for pairs in sentences]
+
+
+TaggedCorpus = Annotated[
+    list[TaggedSentence],
+    PlainValidator(_read),
+    from_text(re.compile(r"\r\n?|\n").split, limits.TEXT_CHARACTERS),
+    PlainSerializer(_written),
+]
