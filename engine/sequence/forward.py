@@ -5,38 +5,22 @@ from itertools import product
 import numpy as np
 
 from engine.algorithm import Algorithm, Ask
-from engine.arrays import Array
 from engine.core import Axis, Expr, Grid, Slip, Step, Table, Trace, call, instead, over, swap
 from engine.sequence import hmm
-from engine.sequence.hmm import HmmProblem, HmmTables, Lattice
+from engine.sequence.hmm import HmmProblem, HmmTables
+from engine.sequence.lattice import forward, path_score, trellis
 
 LISTED_PATHS = 64
-
-
-def forward(lattice: Lattice) -> tuple[Array, float]:
-    """Return ln α and ln P(O). In logs, so that long inputs do not underflow."""
-    start, move, emit, end = lattice
-    alpha = np.empty_like(emit)  # (time, state)
-    alpha[0] = start + emit[0]
-    for t in range(1, len(emit)):
-        arrivals = alpha[t - 1, :, None] + move  # (from, to)
-        alpha[t] = np.logaddexp.reduce(arrivals) + emit[t]
-    return alpha, float(np.logaddexp.reduce(alpha[-1] + end))
 
 
 def _enumeration(model: HmmTables) -> list[Table]:
     """Every path on its own and their total, for a model small enough to compare the two ways."""
     paths = list(product(range(len(model.states)), repeat=len(model.times)))
     axis = Axis("path", [" ".join(model.states.labels[j] for j in path) for path in paths])
-    start, move, emit, end = model.lattice
-    logs = [start[q[0]] + move[q[:-1], q[1:]].sum() + emit[range(len(q)), q].sum() + end[q[-1]] for q in paths]
+    logs = [path_score(model.lattice, path) for path in paths]
 
     def path_rule(n: int) -> Expr:
-        q = paths[n]
-        factors = model.start[q[0]] * model.emits(0, q[0])
-        for t in range(1, len(q)):
-            factors = factors * model.a[q[t - 1], q[t]] * model.emits(t, q[t])
-        return model.ending(factors, q[-1])
+        return model.chain.along(paths[n])
 
     about = "the probability of the path {0} together with the words"
     joint = Table("joint", [axis], logs, path_rule, about=about, heading="P(O, path)", kind="probability", logs=True)
@@ -63,14 +47,12 @@ def trace(problem: HmmProblem) -> Trace:
         return arrivals * model.emits(t, j)
 
     about = "the probability of the words so far and state {1} at time {0}"
-    alpha = Table(
-        "alpha", [model.times, states], logs, cell_rule, about=about, form="α({0}, {1})", kind="probability", logs=True
-    )
+    alpha = trellis(model.chain, "sum", "alpha", logs, about=about, form="α({0}, {1})", kind="probability")
     total = Table(
         "probability",
         [],
         log_total,
-        lambda: over("sum", "j", states, lambda j: model.ending(alpha[model.last, j], j)),
+        lambda: model.chain.ways_out("sum", alpha),
         about="the likelihood of the observations",
         form="P(O)",
         kind="probability",

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from pydantic import Field, ValidationInfo, field_validator
@@ -13,9 +13,9 @@ from engine.core import Axis, Cell, Expr, Grid, Slip, Table, forget, misread
 from engine.errors import InputError, listing, quoted
 from engine.inputs import END, START, LabelledTable, LabelledVector, Problem, Tokens, at_most, check_distribution
 from engine.sampling import tenths
+from engine.sequence.lattice import Chain, Lattice
 
 MOST_STATES = 100
-STEPPED_CELLS = 200  # a larger trellis fills a column at a time
 
 
 class HmmProblem(Problem):
@@ -78,15 +78,6 @@ class HmmProblem(Problem):
         return [note for name, row in rows.items() for note in check_distribution(name, row, must_sum=self.check_sums)]
 
 
-class Lattice(NamedTuple):
-    """Log weights of every way through a sentence."""
-
-    start: Array  # (state)
-    move: Array  # (from, to)
-    emit: Array  # (time, state)
-    end: Array  # (state); zeros without an end state
-
-
 @dataclass
 class HmmTables:
     times: Axis
@@ -103,6 +94,11 @@ class HmmTables:
     def last(self) -> int:
         return len(self.times) - 1
 
+    @property
+    def chain(self) -> Chain:
+        start, end = self.start.__getitem__, self.end.__getitem__ if self.end else None
+        return Chain(self.times, self.states, self.lattice, start, lambda _, i, j: self.a[i, j], self.emits, end)
+
     def views(self) -> list[Grid]:
         moves = [self.start, self.a, *filter(None, [self.end])]
         return [Grid("transitions a", moves), Grid("emissions b", [self.b])]
@@ -117,9 +113,7 @@ class HmmTables:
         return self.b.axes[1].labels[self.seen[t]]
 
     def fill_order(self) -> Iterator[tuple[int, int | None]]:
-        """(time, state) for each step; the state is None where a step fills a whole column."""
-        by_cell = len(self.times) * len(self.states) <= STEPPED_CELLS
-        return ((t, j) for t in range(len(self.times)) for j in (range(len(self.states)) if by_cell else [None]))
+        return self.chain.fill_order()
 
     def slips(self, trellis: Table) -> list[Slip]:
         """Mistakes that any pass over the trellis invites."""

@@ -52,7 +52,7 @@ def test_a_seeded_fault_is_reported(fault, report):
 )
 def test_a_faulty_kernel_is_caught_on_samples(spoil, monkeypatch):
     sound = viterbi.viterbi
-    monkeypatch.setattr(viterbi, "viterbi", lambda lattice: sound(spoil(lattice)))
+    monkeypatch.setattr("engine.sequence.lattice.viterbi", lambda lattice: sound(spoil(lattice)))
     assert any(audit(catalog.run("viterbi", viterbi.ALGORITHM.sample(Random(seed))).trace) for seed in range(10))
 
 
