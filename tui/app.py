@@ -69,6 +69,11 @@ class TutorApp(App[None], inherit_bindings=False):
             event.prevent_default()
             self.show()
 
+    def on_text_area_changed(self) -> None:
+        if self._box:
+            self._box.hand_over()
+            self.show()
+
     def on_paste(self, event: events.Paste) -> None:
         self.shell.paste(event.text)
         self.show()

@@ -22,7 +22,7 @@ class Span(NamedTuple):
 Line: TypeAlias = list[Span]
 
 _TEXT = itemgetter(0)
-_BREAK = re.compile(r"(\n| +)")
+_PIECE = re.compile(r"\n| +|(?:(?<=\w)\([^()\n]{1,20}\)|[^ \n])+")  # a name such as v(2, wild) is one piece
 _INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufe0f\ufeff]")
 
 
@@ -108,7 +108,7 @@ def _words(spans: Iterable[Span]) -> list[Line]:
     """Runs that stay together. A word may change style midway, and a clickable span is never split."""
     words: list[Line] = []
     for span in spans:
-        for piece in filter(None, [span.text] if span.target else _BREAK.split(span.text)):
+        for piece in filter(None, [span.text] if span.target else _PIECE.findall(span.text)):
             if not words or piece.isspace() or words[-1][0].text.isspace():
                 words.append([])
             words[-1].append(Span(piece, span.role, span.target))
@@ -128,7 +128,7 @@ def window(first: int, wanted: int, size: int, total: int) -> int:
 
 def bar(share: float, width: int = 5) -> Line:
     filled = round(share * width)
-    return [Span("█" * filled, "accent"), Span("░" * (width - filled), "dim")]
+    return [Span("■" * filled, "accent"), Span("□" * (width - filled), "dim")]
 
 
 def counted(number: int, noun: str) -> str:

@@ -48,6 +48,23 @@ async def test_the_text_area_takes_keys_that_act_elsewhere(shell):
         assert not app.query("TextBox")
 
 
+async def test_the_editor_shows_the_result_as_the_learner_types(shell):
+    app = app_on(shell, "viterbi")
+
+    async def shows(text):
+        for _ in range(600):
+            await pilot.pause(0.02)
+            if text in seen(app) and shell.screen.interval() is None:
+                return True
+        return False
+
+    async with app.run_test(size=(80, 24)) as pilot:
+        await pilot.press("space", "e", "down", "down", "down", "enter", "end", "space", *"fa")
+        assert await shows("observations holds 'fa'")
+        await pilot.press(*"ns")
+        assert await shows("4 fans")
+
+
 async def test_a_plot_is_drawn_and_follows_the_steps(shell):
     app = app_on(shell, "perceptron")
     async with app.run_test(size=(80, 24)) as pilot:

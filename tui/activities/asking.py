@@ -90,7 +90,7 @@ class Asking(Part):
         if not text or self.question.kind == "explain":
             attempt.give_up()
             label = "A model answer:" if self.question.kind == "explain" else "The answer:"
-            self._remarks = [Remark("»", f"{label} {shown or 'see the marks above.'}", "accent")]
+            self._remarks = [Remark("»", f"{label} {shown}" if shown else "The answer is shown above.", "accent")]
         else:
             self._mark(text, shown)
         self.shell.progress.record(attempt.id, self.question, attempt.score, attempt.slips.values())

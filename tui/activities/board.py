@@ -41,6 +41,10 @@ class Board:
         self.view = self.trace.home_of(cell.table)
         self.cursor = self._anchor = self.look.cursor = self._cursors[self.view] = cell
 
+    @property
+    def front(self) -> Panel:
+        return Panel(self.trace.home_of(self._anchor.table), self._anchor)
+
     def present(self, cell: Cell) -> None:
         """As `go_to`, but a state of a route is shown where it lies in its trellis."""
         self.go_to(cell)
@@ -60,7 +64,7 @@ class Board:
 
     def draw(self, width: int, height: int, wanted: Sequence[Cell], spare: int = 0) -> Frame:
         """Tables that hold `wanted` cells go beside the first, as long as `spare` rows stay free."""
-        front = Panel(self.trace.home_of(self._anchor.table), self._anchor)
+        front = self.front
         others = [
             panel
             for panel in panels.holding(self.trace, [self.cursor, *wanted])

@@ -25,7 +25,8 @@ class Options:
         """Once `right` is given, it shows in place of the learner's choice."""
         lines = []
         chosen = right or self.picked
-        for number, text in enumerate(self.texts, 1):
+        for number in right if right and self.kind == "order" else range(1, len(self.texts) + 1):
+            text = self.texts[number - 1]
             role: Role = "right" if number in right else "dim" if right or number in wrong else ""
             if number not in chosen:
                 sign = "✗" if number in wrong else " "

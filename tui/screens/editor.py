@@ -4,13 +4,16 @@ from functools import partial
 
 from engine.errors import InputError
 from engine.inputs.writing import as_text, key_as_text
+from tui.activities.preview import Preview
 from tui.activities.stepping import Stepping
 from tui.frame import Editable, Frame, Handler, Inset
 from tui.shell import Hint, Screen, Shell
 from tui.text import Line, Span, beside, padded, shortened, window, wrap
 
 KEYS_WIDTH = 32
+FEWEST_ROWS = 6
 LONGEST_EDITED = 20_000  # characters
+PREVIEW_SECONDS = 0.05
 
 
 class EditorScreen(Screen):
@@ -24,7 +27,10 @@ class EditorScreen(Screen):
         self._texts = {key: self._text_of(key) for key in self._keys}
         cursor = stepping.board.cursor
         self._at = next((self._keys.index(str(key)) for key in cursor.table.path_to(cursor)[:1]), 0)
-        self._is_typing, self._error = False, ""
+        self._is_typing, self._was_behind, self._error = False, False, ""
+        self._refused: dict[str, str | None] | None = None
+        is_small = sum(map(len, self._texts.values())) <= LONGEST_EDITED
+        self._preview = Preview(self._run, stepping.board.front) if is_small else None
 
     @property
     def context(self) -> str:
@@ -51,27 +57,43 @@ class EditorScreen(Screen):
         if text == self._texts[key]:
             del self._drafts[key]
 
+    def _changes(self) -> dict[str, str | None]:
+        return {key: text if text.strip() else None for key, text in self._drafts.items()}
+
     def draw(self, width: int, height: int) -> Frame:
-        error = wrap(f"{self._error} Your text is kept.", width, lead=[Span("✗ ", "wrong")])[:5] if self._error else []
-        height, room = height - len(error), width - KEYS_WIDTH - 2
-        first = window(0, self._at, height, len(self._keys))
+        below: list[Line] = []
+        rows = min(max(height // 2 + 1, FEWEST_ROWS), height - 3)
+        if self._refused == self._changes():
+            below = wrap(f"{self._error} Your text is kept.", width, lead=[Span("✗ ", "wrong")])
+        elif self._preview:
+            self._preview.want(self._changes())
+            self._was_behind = self._preview.is_behind  # read first, so that a run which ends now is still drawn later
+            below = self._preview.draw(width, height - rows - 1)
+        form = self._form(width, rows)
+        return Frame([*form.lines, [Span("─" * width, "dim")], *below], form.inset)
+
+    def _form(self, width: int, height: int) -> Frame:
+        room, first = width - KEYS_WIDTH - 2, window(0, self._at + 1, height, len(self._keys))
         keys = [self._key_line(at) for at in range(first, min(first + height, len(self._keys)))]
-        about = [
-            [Span(self.key, "strong")],
-            *wrap(str(self._model.model_fields[self.key].description), room, "dim"),
-            [],
-        ]
+        if first + height < len(self._keys):
+            keys[-1] = [Span("  … more below", "dim")] if self._at < first + height - 1 else keys[-1]
+        about = wrap(str(self._model.model_fields[self.key].description), room, "dim")[: height // 2]
+        about.append([])
         text, inset = self._text(self.key), None
         if options := self._options():
             value: list[Line] = [[Span(f"({'x' if option == text else ' '}) {option}")] for option in options]
+            top = window(0, options.index(text) if text in options else 0, height - len(about), len(options))
+            value = value[top:]
         elif self._is_typing:
             editable = Editable(self.key, text, partial(self._write, self.key))
-            value, inset = [], Inset(editable, len(about), KEYS_WIDTH + 2, room, height - len(about) - 1)
+            value, inset = [], Inset(editable, len(about), KEYS_WIDTH + 2, room, height - len(about))
         else:
             value = [[Span(shortened(row, room), "code")] for row in text[:LONGEST_EDITED].split("\n")[:height]]
-        side = (about + value + [[]] * height)[: height - bool(error)]
-        lines = beside(keys, [[Span("│ ", "dim"), *line] for line in side], KEYS_WIDTH)
-        return Frame(lines + [[]] * (height - len(lines)) + error, inset)
+        side = (about + value + [[]] * height)[:height]
+        return Frame(beside(keys, [[Span("│ ", "dim"), *line] for line in side], KEYS_WIDTH), inset)
+
+    def interval(self) -> float | None:
+        return PREVIEW_SECONDS if self._was_behind else None
 
     def _key_line(self, at: int) -> Line:
         key, select = self._keys[at], partial(self._select, at)
@@ -117,10 +139,9 @@ class EditorScreen(Screen):
 
     def do_apply(self) -> None:
         try:
-            changes = {key: text if text.strip() else None for key, text in self._drafts.items()}
-            run = self._run.changed(changes) if changes else None
+            run = self._run.changed(self._changes()) if self._drafts else None
         except InputError as fault:
-            self._error = str(fault)
+            self._error, self._refused, self._was_behind = str(fault), self._changes(), False
             return
         self._drafts.clear()
         self.shell.do_back()

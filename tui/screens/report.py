@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from statistics import fmean
 
 from lessons import course
 from lessons.record.exam import Exam, Marked
@@ -50,8 +51,9 @@ class ReportScreen(MenuScreen):
         if self.exam.paper.purpose == "placement":
             known = ", ".join(entry.title for entry in self.exam.known_lessons()) or "none this time"
             items.append(Item([*wrap(f"Marked as known on the course map: {known}.", width), []]))
-        for unit, marked in by_unit.items():
-            share = sum(each.score for each in marked) / len(marked)
+        shares = {unit: fmean(each.score for each in marked) for unit, marked in by_unit.items()}
+        for unit, share in sorted(shares.items(), key=lambda entry: entry[1]):  # the weakest first
+            marked = by_unit[unit]
             name = Span(padded(f"{unit} {course.UNITS[unit]}", 28), "title")
             items.append(Item([[name, *bar(share, 10), Span(f"  {_points(marked)}")]]))
             items += [Item(self._entry(each, width), partial(self._open, each), each) for each in marked]

@@ -16,7 +16,8 @@ class TextBox(TextArea):
         self.content, self.cursor_blink, self._opened_with = content, False, self.text
 
     def on_mount(self) -> None:
-        self.move_cursor((0, len(self.document.get_line(0))) if self.document.line_count == 1 else (0, 0))
+        if self.document.line_count == 1:  # typing replaces a short value; an arrow key keeps it
+            self.select_all()
 
     def hand_over(self) -> None:
         """Text that was only looked at goes back as it came, tabs and all."""
