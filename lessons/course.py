@@ -58,7 +58,7 @@ def split_front_matter(text: str) -> tuple[str, str]:
 
 def read_entry(path: Path) -> Entry:
     try:
-        front = tomllib.loads(split_front_matter(path.read_text("utf-8"))[0])
+        front = tomllib.loads(split_front_matter(path.read_text("utf-8-sig"))[0])
         if front.get("format") != FORMAT:
             raise InputError(f"it must say format = {FORMAT}; a higher number needs a newer nlptutor.")
         entry = build(Entry, front | {"path": path})

@@ -50,7 +50,7 @@ def load(lesson_id: str) -> Lesson:
 
 
 def read(entry: Entry) -> Lesson:
-    text = entry.path.read_text("utf-8")
+    text = entry.path.read_text("utf-8-sig")
     lesson, done = Lesson(entry), len(text) - len(course.split_front_matter(text)[1])
     try:
         for part in _PART.finditer(text, done):

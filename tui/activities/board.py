@@ -19,6 +19,8 @@ from tui.views.panels import Panel
 
 FAR = 10**9
 MOST_COMPANIONS = 5
+TALL = 24  # rows for tables, from which those that are not needed just now show too
+SMALL = 80  # cells
 PLOT_SIZE = (44, 18)
 NARROWEST_PLOT = 30
 
@@ -87,7 +89,20 @@ class Board:
         for panel in self.left_out[:2]:  # the part that matters is better than nothing
             rooms = [(width - panels.block_width(lines) - panels.GAP, height), (width, height - len(lines) - 1)]
             any(self._add(lines, panel, room, width, height) for room in rooms if room[0] >= 24 and room[1] >= 5)
+        if height >= TALL and not (self.is_cut or self.left_out):
+            for panel in self._context([front, *others]):
+                self._add(lines, panel, (width, height), width, height)
         return Frame(lines, inset).under([self._tabs(width)])
+
+    def _context(self, shown: Sequence[Panel]) -> list[Panel]:
+        """The other small tables that have something in them, for a terminal with room to spare."""
+        layer = panels.layer_of(shown[0])
+        found = []
+        for view in self.views:
+            if view.tables and all(view is not panel.view for panel in shown) and view.tables[0].size <= SMALL:
+                is_alike = getattr(view, "layers", None) is getattr(shown[0].view, "layers", None)
+                found.append(Panel(view, panels.first_cell(view, layer if is_alike else 0)))
+        return [panel for panel in found if panel.anchor.value is not None and self.look.shows(panel.anchor)]
 
     def _add(self, lines: list[Line], panel: Panel, room: tuple[int, int], width: int, height: int) -> bool:
         return panels.pack(lines, panels.draw(panel, self.look, Scroll(), *room), width, height)

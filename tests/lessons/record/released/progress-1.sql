@@ -1,0 +1,14 @@
+PRAGMA application_id = 1852600436;
+PRAGMA user_version = 1;
+BEGIN TRANSACTION;
+CREATE TABLE answers (id TEXT PRIMARY KEY, at REAL NOT NULL, skill TEXT NOT NULL, code TEXT NOT NULL, score REAL NOT NULL, slips TEXT NOT NULL);
+INSERT INTO "answers" VALUES('first',1.79800000000039958956e+09,'viterbi.cell','viterbi.cell-7F3K2',0.3,'{"sum-for-max": "That adds the ways in."}');
+CREATE TABLE exams (id TEXT PRIMARY KEY, at REAL NOT NULL, state TEXT NOT NULL);
+INSERT INTO "exams" VALUES('mock',1.79800000000049948695e+09,'{"purpose": "mock", "recipes": [{"code": "viterbi.trellis-7F3K2", "input": {"start": {"A": 0.2, "N": 0.7, "V": 0.1}, "transition": {"A": {"A": 0.6, "N": 0.2, "V": 0.2}, "N": {"A": 0.1, "N": 0.7, "V": 0.2}, "V": {"A": 0.3, "N": 0.6, "V": 0.1}}, "emission": {"A": {"light": 0.3, "duck": 0.7}, "N": {"light": 0.3, "duck": 0.7}, "V": {"light": 0.1, "duck": 0.9}}, "observations": ["duck", "light"]}, "cells": ["v(1, A)", "v(1, N)", "v(1, V)", "v(2, A)", "v(2, N)", "v(2, V)"]}, {"code": "viterbi.redo-7F3K2", "input": {"start": {"rain": 0.1, "sun": 0.9}, "end": {"rain": 0.6, "sun": 0.1}, "transition": {"rain": {"rain": 0.2, "sun": 0.2}, "sun": {"rain": 0.4, "sun": 0.5}}, "emission": {"rain": {"walk": 0.1, "shop": 0.6, "read": 0.3}, "sun": {"walk": 0.4, "shop": 0.5, "read": 0.1}}, "observations": ["walk", "shop", "walk"], "check_sums": false}, "cells": ["v(2, sun)"], "lever": "a(sun, sun)", "value": 0.3}, {"code": "viterbi.backwards-7F3K2", "input": {"start": {"rain": 0.4, "sun": 0.6}, "end": {"rain": 0.6, "sun": 0.2}, "transition": {"rain": {"rain": 0.3, "sun": 0.1}, "sun": {"rain": 0.4, "sun": 0.4}}, "emission": {"rain": {"walk": 0.1, "shop": 0.8, "read": 0.1}, "sun": {"walk": 0.5, "shop": 0.3, "read": 0.2}}, "observations": ["shop", "read", "read"]}, "cells": ["v(3, sun)"], "unknown": "a(sun, sun)"}, {"code": "viterbi.path-7F3K2", "input": {"start": {"A": 0.4, "N": 0.5, "V": 0.1}, "transition": {"A": {"A": 0.5, "N": 0.4, "V": 0.1}, "N": {"A": 0.5, "N": 0.4, "V": 0.1}, "V": {"A": 0.4, "N": 0.5, "V": 0.1}}, "emission": {"A": {"light": 0.3, "duck": 0.7}, "N": {"light": 0.6, "duck": 0.4}, "V": {"light": 0.4, "duck": 0.6}}, "observations": ["light", "duck"]}, "cells": ["path(1)", "path(2)"]}, {"code": "viterbi-decoding.versus-forward-7F3K2"}], "answers": [["0.14", "0.49", "0.09", "0.0252", "0.1029", "0.0098"], ["0.054"], ["0.4"], [""], ["1 3"]], "seconds": 900, "used": 120.0, "position": 3, "is_handed_in": false}');
+CREATE TABLE places (lesson TEXT PRIMARY KEY, at REAL NOT NULL, page TEXT NOT NULL, standing INTEGER NOT NULL);
+INSERT INTO "places" VALUES('lstm',1798000000.0,'recap',2);
+INSERT INTO "places" VALUES('viterbi-decoding',1798000000.0001,'trace-back',0);
+CREATE TABLE settings (name TEXT PRIMARY KEY, at REAL NOT NULL, value TEXT NOT NULL);
+INSERT INTO "settings" VALUES('exam_date',1.79800000000019979473e+09,'2027-01-31');
+INSERT INTO "settings" VALUES('background',1.79800000000029969217e+09,'no');
+COMMIT;
