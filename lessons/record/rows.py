@@ -1,10 +1,11 @@
 """What a progress file holds. Each kind of row has a key first and the time of writing second."""
 
 import json
+import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple, TypeAlias
 
-from engine.errors import InputError
+from engine.errors import InputError, quoted
 
 FORMAT = 1  # of the database and of its JSON export
 
@@ -55,6 +56,7 @@ SCHEMA = [
     "exams (id TEXT PRIMARY KEY, at REAL NOT NULL, state TEXT NOT NULL)",
 ]
 
+_SETTINGS = {"exam_date": r"(\d{4}-\d\d-\d\d)?", "background": "yes|no"}
 _JSON_FIELDS = ("slips", "state")
 _LATEST = 2**33  # seconds; some way into the 23rd century
 
@@ -89,6 +91,8 @@ def _row(kind: type[Row], entry: Any, where: str) -> Row:
         if not _is_valid(name, value, wanted):
             raise InputError(f"{where}: {name} is missing or not valid.")
         values.append(json.dumps(value) if name in _JSON_FIELDS else value)
+    if kind is Setting and not re.fullmatch(_SETTINGS.get(values[0], ".*"), values[2]):
+        raise InputError(f"{where}: {quoted(values[2])} is not a value of {values[0]}.")
     return kind(*values)
 
 

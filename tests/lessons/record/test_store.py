@@ -137,6 +137,7 @@ def test_importing_twice_changes_nothing(store, tmp_path):
         (lambda data: data["answers"][0].update(score=7), "answers, entry 1: score"),
         (lambda data: data["answers"][0].update(at=float("nan")), "entry 1: at"),
         (lambda data: data["answers"][0].update(slips=[]), "entry 1: slips"),
+        (lambda data: data["settings"].append({"name": "exam_date", "at": 1, "value": "1/2/2031"}), "of exam_date"),
         (lambda data: data["answers"].append(None), "entry 2: id"),
     ],
 )
