@@ -4,7 +4,7 @@ from engine.core.expr import Cell, Expr, call, const, over, pick, stated, when
 from engine.core.slips import Slip, forget, in_trees, instead, misread, skip, swap, together
 from engine.core.table import Axis, Region, Table
 from engine.core.trace import Step, Trace
-from engine.core.views import Edge, Graph, Grid, Node, Plot, Series, Spans
+from engine.core.views import Edge, Graph, Grid, Lit, Node, Plot, Series, Spans
 
 __all__ = [
     "Axis",
@@ -13,6 +13,7 @@ __all__ = [
     "Expr",
     "Graph",
     "Grid",
+    "Lit",
     "Node",
     "Plot",
     "Region",

@@ -1,6 +1,6 @@
 """How a trace's tables are arranged for a reader: grid, spans, graph or plot. Nothing here draws."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias
@@ -114,9 +114,16 @@ class Node(NamedTuple):
 
 
 class Edge(NamedTuple):
-    start: int  # positions in the list of nodes; start comes before end
+    start: int  # positions in the list of nodes; in a directed graph, start comes before end
     end: int
     cell: Cell | None = None
+
+
+class Lit(NamedTuple):
+    """Nodes that stand out. Each waits until its cell shows, so that no question is given away."""
+
+    legend: str
+    nodes: Mapping[int, Cell]
 
 
 @dataclass(eq=False)
@@ -124,6 +131,10 @@ class Graph:
     title: str
     nodes: Sequence[Node]
     edges: Sequence[Edge]
+    _: KW_ONLY
+    directed: bool = True
+    grows: bool = False  # an edge is drawn only once its cell shows
+    lit: Callable[[Cell | None], Lit] = lambda cursor: Lit("", {})
 
     @cached_property
     def cells(self) -> list[Cell]:

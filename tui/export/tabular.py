@@ -1,8 +1,8 @@
 """Any view as rows of strings, for formats that have tables of their own. The first row is the header."""
 
-from engine.core import Graph, Grid, Spans
+from engine.core import Cell, Edge, Graph, Grid, Spans
 from engine.core.views import Place
-from tui.views import panels
+from tui.views import graph, panels
 from tui.views.look import Look
 from tui.views.panels import Panel
 
@@ -25,11 +25,21 @@ def rows_of(panel: Panel, look: Look) -> list[list[str]]:
                 for table in spans.tables
             ]
             return [[spans.title, *places.labels], *body]
-        case Graph(_, nodes, edges):
-            body = []
-            for at, node in enumerate(nodes):
-                entering = [edge.cell for edge in edges if edge.end == at and edge.cell]
-                groups = ("; ".join(f"{c.name} = {look.text(c)}" for c in cells) for cells in (node.cells, entering))
-                body.append([node.label, *groups])
-            return [["node", "its values", "edges into it"], *body]
+        case Graph() as network:
+            return _graph_rows(network, look)
     return []
+
+
+def _graph_rows(network: Graph, look: Look) -> list[list[str]]:
+    def valued(cell: Cell) -> str:
+        return f"{cell.name} = {look.text(cell)}"
+
+    legend, lit = graph.lit_nodes(network, look)
+    edges = [edge for edge in network.edges if graph.is_drawn(network, edge, look)]
+    edges += [] if network.directed else [Edge(end, start, cell) for start, end, cell in edges]
+    rows = [["node", "its values", "edges into it" if network.directed else "joined to", *[legend] * bool(lit)]]
+    for at, node in enumerate(network.nodes):
+        links = (valued(cell) if cell else network.nodes[start].label for start, end, cell in edges if end == at)
+        marks = ["yes" if at in lit else ""] * bool(lit)
+        rows.append([node.label, "; ".join(map(valued, node.cells)), "; ".join(links), *marks])
+    return rows

@@ -1,34 +1,51 @@
-"""A graph as boxes and arrows, with each edge's cell written on it."""
+"""A graph as boxes and wires, with each edge's cell written on it. Where wires cross, one passes behind."""
 
 from functools import lru_cache
 from itertools import pairwise
 
-from engine.core import Cell, Graph
-from tui.text import Line, Span, padded, shortened, width_of, window
-from tui.views.graph_layout import Column, Stop, layout
+from engine.core import Cell, Edge, Graph
+from tui.text import Line, Role, Span, padded, shortened, width_of, window
+from tui.views.graph_layout import Column, Outlet, Stop, layout
 from tui.views.look import LONGEST_CELL, Look, Scroll
 
 _LEFT, _RIGHT, _UP, _DOWN = 1, 2, 4, 8
 _WIRES = " ───│╯╰┴│╮╭┬│┤├┼"  # by the sum of the sides that a wire touches
+_PLAIN_BOX, _LIT_BOX = tuple("╭╮╰╯─│┤├"), tuple("╔╗╚╝═║╢╟")
 
 _layout = lru_cache(maxsize=8)(layout)
 
 
+def _is_known(cell: Cell, look: Look) -> bool:
+    return look.shows(cell) and cell not in look.written
+
+
+def is_drawn(graph: Graph, edge: Edge, look: Look) -> bool:
+    return not graph.grows or edge.cell is None or look.shows(edge.cell)
+
+
+def lit_nodes(graph: Graph, look: Look) -> tuple[str, set[int]]:
+    legend, nodes = graph.lit(look.cursor)
+    return legend, {at for at, cell in nodes.items() if _is_known(cell, look)}
+
+
 class _Canvas:
-    def __init__(self, graph: Graph, look: Look) -> None:
-        self.look = look
-        self.wires: dict[tuple[int, int], int] = {}
+    """A tight canvas gives up the spaces that only please the eye."""
+
+    def __init__(self, graph: Graph, look: Look, *, tight: bool = False) -> None:
+        self.graph, self.look, self.tight = graph, look, tight
+        self.legend, self.lit = lit_nodes(graph, look)
+        self.wires: dict[tuple[int, int], dict[Outlet, int]] = {}
         self.texts: dict[tuple[int, int], Span] = {}
         self.spots: dict[Cell, tuple[int, int]] = {}
         self.height = self.width = 0
-        exits: dict[Stop, int] = {}
+        self._exits: dict[Stop, int] = {}
         for column in _layout(graph):
-            self._edges(column, exits)
+            self._edges(column)
             start = self.width
             for stop in column.stops:
-                exits[stop] = start + self._box(stop, start)
+                self._exits[stop] = start + self._box(stop, start)
                 self.height = max(self.height, stop.top + stop.height)
-            self.width = max(exits[stop] for stop in column.stops)
+            self.width = max(self._exits[stop] for stop in column.stops)
 
     def _room_for(self, cell: Cell) -> int:
         look = self.look
@@ -37,51 +54,68 @@ class _Canvas:
     def _put(self, cell: Cell, row: int, at: int) -> None:
         self.texts[row, at], self.spots[cell] = self.look.span(cell), (row, at)
 
-    def _edges(self, column: Column, exits: dict[Stop, int]) -> None:
+    def _edges(self, column: Column) -> None:
         entries = [(stop, *entry) for stop in column.stops for entry in stop.entries()]
         if not entries:
             return
-        turns = {source: self.width + 1 + at for at, source in enumerate(column.trunks)}
-        label = self.width + 1 + len(turns)
-        self.width = label + max((self._room_for(cell) for _, _, cell, _ in entries if cell), default=0) + 1
-        for stop, source, cell, row in entries:
-            self._wire((source.exit, exits[source] - 1), (source.exit, turns[source]))
-            self._wire((source.exit, turns[source]), (row, turns[source]))
-            self._wire((row, turns[source]), (row, self.width - 1))
-            if stop.node:
+        room = max((self._room_for(edge.cell) for stop, _, edge, _ in entries if stop.node and edge.cell), default=0)
+        first = self.width + (not self.tight)
+        turns = {outlet: first + at for at, outlet in enumerate(column.trunks)}
+        label = first + max(len(turns), not self.tight)
+        self.width = label + room + 1
+        for stop, outlet, edge, row in entries:
+            if not is_drawn(self.graph, edge, self.look):
+                continue
+            turn = turns.get(outlet, first)
+            self._wire(outlet, (outlet.row, self._exits[outlet.stop] - 1), (outlet.row, turn))
+            self._wire(outlet, (outlet.row, turn), (row, turn))
+            self._wire(outlet, (row, turn), (row, self.width - 1))
+            if stop.node and self.graph.directed:
                 self.texts[row, self.width - 1] = Span("▸", "dim")
-            if cell:
-                self._put(cell, row, label)
+            if stop.node and edge.cell:
+                self._put(edge.cell, row, label)
 
-    def _wire(self, start: tuple[int, int], end: tuple[int, int]) -> None:
+    def _wire(self, outlet: Outlet, start: tuple[int, int], end: tuple[int, int]) -> None:
         (top, left), (bottom, right) = sorted([start, end])
         points = [(row, at) for row in range(top, bottom + 1) for at in range(left, right + 1)]
-        for before, after in pairwise(points):
-            self.wires[before] = self.wires.get(before, 0) | (_RIGHT if top == bottom else _DOWN)
-            self.wires[after] = self.wires.get(after, 0) | (_LEFT if top == bottom else _UP)
+        for pair in pairwise(points):
+            for point, side in zip(pair, (_RIGHT, _LEFT) if top == bottom else (_DOWN, _UP), strict=True):
+                sides = self.wires.setdefault(point, {})
+                sides[outlet] = sides.get(outlet, 0) | side
+
+    def _wire_at(self, row: int, at: int) -> str:
+        """Of two wires that meet, the upright one is drawn, so that ┼ is always a junction."""
+        return _WIRES[max(self.wires.get((row, at), {}).values(), default=0)]
 
     def _box(self, stop: Stop, left: int) -> int:
         """Returns its width."""
         if stop.node is None:
             return 0
-        label, cells = shortened(stop.node.label, LONGEST_CELL), stop.node.cells
+        label = shortened(stop.node.label.replace(" = ", "=") if self.tight else stop.node.label, LONGEST_CELL)
+        cells, is_lit, bottom = stop.node.cells, stop.number in self.lit, stop.top + stop.height - 1
         inner = max([width_of(label), *(width_of(cell.table.heading) + self._room_for(cell) for cell in cells)])
-        self.texts[stop.top, left] = Span("╭", "dim")
-        self.texts[stop.top, left + 1] = Span(label, "strong")
-        self.texts[stop.top, left + 1 + width_of(label)] = Span("─" * (inner - width_of(label)) + "╮", "dim")
-        for row in range(stop.top + 1, stop.top + stop.height - 1):
-            self.texts[row, left] = self.texts[row, left + inner + 1] = Span("│", "dim")
+        top_left, top_right, low_left, low_right, level, upright, way_in, way_out = _LIT_BOX if is_lit else _PLAIN_BOX
+        role: Role = "accent" if is_lit else "dim"
+        self.texts[stop.top, left] = Span(top_left, role)
+        self.texts[stop.top, left + 1] = Span(label, "accent" if is_lit else "strong")
+        self.texts[stop.top, left + 1 + width_of(label)] = Span(level * (inner - width_of(label)) + top_right, role)
+        self.texts[bottom, left] = Span(low_left + level * inner + low_right, role)
+        leaving = {outlet.row for outlet in stop.outlets if is_drawn(self.graph, outlet.edge, self.look)}
+        for row in range(stop.top + 1, bottom):
+            is_entered = not self.graph.directed and (row, left - 1) in self.wires
+            self.texts[row, left] = Span(way_in if is_entered else upright, role)
+            self.texts[row, left + inner + 1] = Span(way_out if row in leaving else upright, role)
         for row, cell in enumerate(cells, stop.top + 1):
-            self.texts[row, left] = Span("│" + cell.table.heading, "dim")
-            self._put(cell, row, left + 1 + width_of(cell.table.heading))
-        self.texts[stop.top + stop.height - 1, left] = Span("╰" + "─" * inner + "╯", "dim")
+            if heading := cell.table.heading:
+                self.texts[row, left + 1] = Span(heading, "dim")
+            self._put(cell, row, left + 1 + width_of(heading))
         return inner + 2
 
     def line(self, row: int, left: int, right: int) -> Line:
         line: Line = []
         at = left
         while at < right:
-            span = self.texts.get((row, at)) or Span(_WIRES[self.wires.get((row, at), 0)], "dim")
+            span = self.texts.get((row, at)) or Span(self._wire_at(row, at), "dim")
             if at + width_of(span.text) > right:
                 span = span._replace(text=padded(span.text, right - at))
             if line and span.target is None and line[-1][1:] == span[1:]:
@@ -94,9 +128,12 @@ class _Canvas:
 
 def draw(graph: Graph, look: Look, anchor: Cell, scroll: Scroll, width: int, height: int) -> list[Line]:
     canvas = _Canvas(graph, look)
+    if canvas.width > width:
+        canvas = _Canvas(graph, look, tight=True)
     if canvas.width <= width and canvas.height <= height:
-        return [canvas.line(row, 0, canvas.width) for row in range(canvas.height)]
-    (row, at), room = canvas.spots[anchor], max(height - 1, 1)
+        legend = [[Span(shortened(f"═ {canvas.legend}", width), "accent")]] if canvas.lit else []
+        return [*(canvas.line(row, 0, canvas.width) for row in range(canvas.height)), *legend][:height]
+    (row, at), room = canvas.spots.get(anchor, (0, 0)), max(height - 1, 1)
     for margin in (-1, 1):
         scroll.top = window(scroll.top, row + 2 * margin * (room > 4), room, canvas.height)
         scroll.left = window(scroll.left, at + margin * width // 4, width, canvas.width)
@@ -108,7 +145,7 @@ def draw(graph: Graph, look: Look, anchor: Cell, scroll: Scroll, width: int, hei
 def moved(graph: Graph, look: Look, cell: Cell, down: int, right: int) -> Cell:
     """The nearest cell in that direction, or for a long move the farthest."""
     spots = _Canvas(graph, look).spots
-    row, at = spots[cell]
+    row, at = spots.get(cell, (0, 0))  # an edge that is not drawn yet has no spot
 
     def offset(other: Cell) -> tuple[float, float]:
         rows, columns = spots[other][0] - row, (spots[other][1] - at) / 4
