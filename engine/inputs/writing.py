@@ -28,7 +28,7 @@ def as_text(value: Any) -> str:
             return ("\n" if any(" " in item or not item for item in items) else " ").join(items)
         case dict() if _plain_labels(value) and all(isinstance(cell, int | float) for cell in value.values()):
             return "\n".join(f"{label} = {as_text(cell)}" for label, cell in value.items())
-        case dict() if _plain_labels(value) and all(_plain_labels(row) for row in value.values()):
+        case dict() if _plain_labels(value) and all(map(_is_plain_row, value.values())):
             columns = list(dict.fromkeys(column for row in value.values() for column in row))
             body = [[label, *(as_text(row.get(column, 0)) for column in columns)] for label, row in value.items()]
             return _aligned([["", *columns], *body])
@@ -57,6 +57,11 @@ def _without_zeros(value: Any) -> Any:
 def _plain_labels(table: Any) -> bool:
     """Whether every label survives being written between spaces."""
     return isinstance(table, dict) and all(label.replace("_", "").replace("-", "").isalnum() for label in table)
+
+
+def _is_plain_row(row: Any) -> bool:
+    """A table that nests deeper than rows and columns cannot be lined up."""
+    return _plain_labels(row) and not any(isinstance(cell, list | dict) for cell in row.values())
 
 
 def _aligned(rows: list[list[str]]) -> str:
