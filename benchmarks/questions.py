@@ -39,7 +39,10 @@ def main() -> None:
                 timed(partial(catalog.run, name, draft.recipe["input"]), solving)
                 # A wrong answer to a question posed afresh is the slow case: every slip has to be worked.
                 blank = generated.pose(skill, draft.recipe).blanks[-1]
-                timed(partial(blank.mark, " ".join(["4171"] * len(blank.cells)), {}), marking.setdefault(skill, []))
+                timed(
+                    partial(blank.mark, " ".join([min(blank.labels, default="4171")] * len(blank.cells)), {}),
+                    marking.setdefault(skill, []),
+                )
     for what, by_skill in [("make", making), ("mark", marking)]:
         times, slowest = [t for each in by_skill.values() for t in each], max(by_skill, key=lambda s: p95(by_skill[s]))
         print(

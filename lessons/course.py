@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
+from engine import catalog
 from engine.errors import InputError, unknown
 from lessons.directives import build
 
@@ -90,9 +91,14 @@ def by_unit() -> dict[int, list[Entry]]:
 
 
 def in_topics(topics: Iterable[str]) -> list[Entry]:
-    """The lessons of these lesson ids and unit numbers; all lessons if there are none."""
+    """The lessons of these lesson ids, algorithm ids and unit numbers; all lessons if there are none."""
     units = {str(number): lessons for number, lessons in by_unit().items()}
-    known = units | {each.id: [each] for each in entries().values()}
+    teaching = {name: [each for each in entries().values() if name in each.algorithms] for name in catalog.TITLES}
+    known = (
+        {name: lessons for name, lessons in teaching.items() if lessons}
+        | units
+        | {each.id: [each] for each in entries().values()}
+    )
     chosen: set[Entry] = set()
     for topic in topics:
         if topic.lower() not in known:

@@ -83,5 +83,7 @@ def wrong_answer(question, blank):
         return " ".join(right[::-1]) if question.kind == "order" else next(n for n in numbers if n not in right)
     if question.kind in ("regex", "pipeline"):
         return "echo zzz"
+    if blank.labels:
+        return " ".join(next(other for other in blank.labels if other != cell.value) for cell in blank.cells)
     entries = blank.expected.split() if blank.takes_list else [blank.expected]
     return " ".join("zzz" if entry[0].isalpha() or entry[0] == "<" else "987654" for entry in entries)

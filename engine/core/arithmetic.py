@@ -41,11 +41,10 @@ def parse(text: str, variable: Callable[[str], Expr] | None = None) -> Expr:
 
 def readings(text: str) -> list[Decimal]:
     """What a typed number or sum may mean, likeliest first: 1,442 is a thousand and more, or one and a bit."""
-    bare = text.strip()
+    bare = re.sub(r"(?<=[\d)])\s*[xX]\s*(?=[\d(.])", "*", text.strip())
     if re.search(r"m(ax|in)\s*\(", bare, re.IGNORECASE):  # there a comma parts the arguments
         spellings = [bare]
     else:
-        bare = re.sub(r"(?<=[\d)])\s*[xX]\s*(?=[\d(.])", "*", bare)
         grouped = _THOUSANDS.sub(lambda number: number[0].replace(",", ""), bare)
         spellings = [_DECIMAL_COMMA.sub(r"\1.\2", spelling) for spelling in (grouped, bare)]
     values, faults = [], []

@@ -73,7 +73,7 @@ def _as_fraction(cell: Cell) -> str:
     value = cell.value
     if not isinstance(value, Decimal) or not value.is_finite():
         return ""
-    tree = _decided(cell.tree) if cell.table.kind == "probability" else None
+    tree = decided(cell.tree) if cell.table.kind == "probability" else None
     if isinstance(tree, Cell):
         return _as_fraction(tree)
     if isinstance(tree, Call) and tree.operation == "divide":
@@ -87,7 +87,8 @@ def _as_fraction(cell: Cell) -> str:
     return f"{show(Decimal(ratio.numerator))}/{ratio.denominator}" if exact else ""
 
 
-def _decided(tree: Expr | None) -> Expr | None:
+def decided(tree: Expr | None) -> Expr | None:
+    """The formula itself, past its switches and notes."""
     while isinstance(tree, Switch | Noted):
         tree = taken(tree) if isinstance(tree, Switch) else tree.inner
     return tree
@@ -100,7 +101,7 @@ def explain(cell: Cell, notation: Notation = "decimals") -> Explanation:
     if tree is None:
         return told
     told.sources, told.notes = sources(tree), _notes(tree)
-    if isinstance(_decided(tree), Stated):
+    if isinstance(decided(tree), Stated):
         return told
     if logs:
         tree = _log_of(tree)
@@ -146,7 +147,7 @@ def _notes(tree: Expr) -> list[str]:
 
 def _log_of(tree: Expr) -> Expr:
     """ln of a tree, pushed inwards: products become sums, and a max stays a max."""
-    match _decided(tree):
+    match decided(tree):
         case Call("product", factors):
             return call("sum", *map(_log_of, factors))
         case Call("divide", (above, below)):
@@ -157,4 +158,4 @@ def _log_of(tree: Expr) -> Expr:
 
 
 def _is_log_of_cell(node: Expr) -> bool:
-    return isinstance(node, Call) and node.operation == "ln" and isinstance(_decided(node.operands[0]), Cell)
+    return isinstance(node, Call) and node.operation == "ln" and isinstance(decided(node.operands[0]), Cell)

@@ -26,7 +26,7 @@ class Attempt:
         self.filled: set[Cell] = set()
         self._credit: dict[Blank, float] = {}
         self._own: dict[Cell, Value] = {}
-        self._broken_down: set[Blank] = set()
+        self._lead_ups: dict[Blank, list[Blank]] = {}
 
     @property
     def blank(self) -> Blank:
@@ -38,9 +38,10 @@ class Attempt:
 
     @property
     def score(self) -> float | None:
-        """From 0 to 1 over the blanks tried so far; None while there is nothing to count."""
-        earned = [self._credit[blank] for blank in self.question.blanks if blank in self._credit]
-        return fmean(earned) if earned and self.question.kind != "explain" else None
+        """From 0 to 1 with nothing for a blank not reached; None until one has been tried."""
+        blanks = self.question.blanks
+        is_begun = self.question.kind != "explain" and any(blank in self._credit for blank in blanks)
+        return fmean(self._credit.get(blank, MISSED) for blank in blanks) if is_begun else None
 
     def answer(self, text: str) -> Verdict:
         """Text that cannot be read raises InputError and changes nothing."""
@@ -52,8 +53,7 @@ class Attempt:
             self._own.setdefault(cell, value)  # the first try is what their paper has
         self.slips |= {diagnosis.id: diagnosis for diagnosis in verdict.named}
         if verdict.earns_credit:
-            aided = self.hints or blank in self._broken_down
-            self._move_on(CORRECTED if blank in self._credit else HINTED if aided else UNAIDED)
+            self._move_on(CORRECTED if blank in self._credit else HINTED if self.hints else UNAIDED)
         else:
             self._credit[blank] = MISSED
         return verdict
@@ -65,20 +65,25 @@ class Attempt:
         self._move_on(MISSED)
 
     def lead_up(self) -> list[Blank]:
-        if self.blank in self._broken_down:
+        if self.blank in self._lead_ups:
             return []
         return [blank for blank in self.blank.lead_up() if not self.filled.issuperset(blank.cells)]
 
     def break_down(self) -> None:
         """Go through the hidden cells on the way to the present blank, one by one."""
         earlier = self.lead_up()
-        self._broken_down |= {self.blank, *earlier}
+        self._lead_ups |= {blank: [] for blank in earlier} | {self.blank: earlier}
         self.waiting[:0], self.hints = earlier, []
 
     def _move_on(self, credit: float) -> None:
+        """An answer that was led up to earns no more than a hinted one, nor more than the cells on the way."""
         blank = self.waiting.pop(0)
+        if earlier := self._lead_ups.get(blank):
+            credit = min(credit, HINTED, fmean(self._credit[each] for each in earlier))
         self._credit[blank], self.hints = credit, []
         self.filled.update(blank.cells)
+        if self.waiting and self.blank.cells and self.filled.issuperset(self.blank.cells):  # it stands there whole
+            self._move_on(CORRECTED if self.blank in self._credit else HINTED)
 
 
 def mark_all(blanks: Sequence[Blank], texts: Sequence[str], *, strict: bool = False) -> list[Verdict]:

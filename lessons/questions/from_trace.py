@@ -10,6 +10,7 @@ from engine.catalog import Run
 from engine.core import Cell
 from engine.core.explain import explain
 from engine.core.formula import text_of
+from engine.errors import listing
 from lessons.questions.marking import TOLERANCE, Key, mark
 from lessons.questions.question import Blank, Kind, Question, Scene, discreet
 from lessons.questions.solver import Solver, Target
@@ -23,7 +24,9 @@ MOST_TRIED_CELLS = 30
 
 def form_of(key: Key) -> str:
     if isinstance(key.answer[0], str):
-        return "a word or label" if len(key.answer) == 1 else f"{len(key.answer)} labels, in order"
+        if len(key.answer) == 1:
+            return f"one of {listing(key.labels, 6)}" if key.labels else "a word or label"
+        return f"{len(key.answer)} labels in order" + (f", from {listing(key.labels, 6)}" if key.labels else "")
     exactness = "exactly" if key.exact else f"within {TOLERANCE:.1%}"
     return f"a number or a sum, {exactness}" if len(key.answer) == 1 else f"{len(key.answer)} numbers, {exactness}"
 
@@ -42,7 +45,8 @@ def blank_for(target: Target, idea: str = "") -> Blank:
 
     def hints() -> list[str]:
         told = explain(solver.in_order(cells)[0])
-        formulas = [f"{told.name} = {text_of(line)}" for line in (told.formula, told.numbers) if line]
+        lines = (text_of(line) for line in (told.formula, told.numbers))
+        formulas = [f"{told.name} = {line}" for line in lines if line not in ("", told.result[2:])]
         return discreet([idea, *(formulas or told.notes)], str(target.key))
 
     def lead_up() -> list[Blank]:
@@ -55,6 +59,8 @@ def blank_for(target: Target, idea: str = "") -> Blank:
         lambda text, own: mark(text, target.key, lambda: target.traps, lambda: target.carried(own)),
         form=form_of(target.key),
         takes_list=len(cells) > 1,
+        labels=target.key.labels,
+        needs=lambda: _needs(solver, cells),
         hints=hints,
         cells=cells,
         lead_up=lead_up,

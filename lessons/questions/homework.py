@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from engine.catalog import Run
-from engine.core import Cell
+from engine.core import Cell, Grid
 from engine.core.names import find
 from engine.errors import InputError, quoted
 from lessons.questions.attempt import mark_all
@@ -45,5 +45,17 @@ def _split(run: Run, answer: str) -> tuple[list[Cell], str]:
             raise InputError(f"{name.strip()} has no value in this problem.")
         if len(cells) > MOST_CELLS:
             raise InputError(f"{name.strip()} has {len(cells):,} cells; an answer may have {MOST_CELLS}. Name one.")
-        return cells, answer[sign.end() :]
+        return _as_typed(run, name.strip(), cells, answer[sign.end() :]), answer[sign.end() :]
     raise faults[0] if faults else InputError(f"--answer takes NAME=VALUE, but was given {quoted(answer)}.")
+
+
+def _as_typed(run: Run, name: str, cells: list[Cell], text: str) -> list[Cell]:
+    """A trellis has a row per state on screen, and a row per time in JSON. The typed shape decides, or the name."""
+    table = cells[0].table
+    view = next((view for view in run.trace.views if table in view.tables), None)
+    if not (isinstance(view, Grid) and len(table.axes) == 2 and set(cells) == set(table.cells())):
+        return cells
+    rows = len([row for row in re.split(r"[;\n]|[\])]\s*,?\s*[\[(]", text.strip()) if row.strip()])
+    if rows in (sizes := list(map(len, table.axes))) and sizes[0] != sizes[1]:
+        return cells if rows == sizes[0] else sorted(cells, key=lambda cell: cell.index[::-1])
+    return cells if name in run.trace.results and name != table.name else sorted(cells, key=view.place_of)

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Literal, NamedTuple, TypeAlias
 
-from engine.core.numbers import TIE, Value, close, is_whole, show
+from engine.core.numbers import TIE, Value, close, is_finite, is_whole, show
+from engine.errors import InputError, listing, quoted
 from lessons.questions import typed
 
 TOLERANCE = 0.005  # relative; it is the most that rounding to three significant figures can cost
@@ -40,6 +41,7 @@ class Key:
     exact: bool = False
     also: list[Answer] = field(default_factory=list)  # what rounding along the way leads to
     ties: Callable[[Readings], bool] = lambda readings: False
+    labels: Sequence[str] = ()  # all that an entry can be, where the answer is a choice among a few
 
     def __str__(self) -> str:
         return written(self.answer)
@@ -97,18 +99,30 @@ def mark(
     if key.accepts(readings):
         return Verdict("right", key.answer)
     given = tuple(options[0] for options in readings)
-    if (own := carried()) is not None and key.matches(readings, own):
+    for options in readings if key.labels else ():
+        if not any(key.matches([options], (label,)) for label in key.labels):
+            raise InputError(f"{quoted(options[0])} is not one of {listing(key.labels)}.")
+    # Zeros and undefined follow from one another with no working at all, so they earn nothing.
+    if (own := carried()) is not None and key.matches(readings, own) and any(map(_shows_working, own)):
         return Verdict("follows", given, note="That follows correctly from your earlier error, so it earns credit.")
     fitting = {trap.diagnosis.id: trap.diagnosis for trap in reversed(traps()) if key.matches(readings, trap.answer)}
     if fitting:
         return Verdict("wrong", given, list(reversed(fitting.values())))
     pairs = list(zip(readings, key.answer, strict=True))
     misses = [(options[0], value) for options, value in pairs if not key.matches([options], (value,))]
-    if not key.exact and all(_is_rough(*miss) for miss in misses):
+    if not key.exact and typed.is_literal(text) and all(_is_rough(*miss) for miss in misses):
         return Verdict("rough", given, note="That is rounded too far. Give three significant figures.")
     tally = f" {len(pairs) - len(misses)} of its {len(pairs)} entries are right." if len(pairs) > 1 else ""
     return Verdict("wrong", given, note=f"None of the usual slips gives that.{tally}")
 
 
+def _shows_working(value: Value) -> bool:
+    return isinstance(value, str) or (is_finite(value) and value != 0)
+
+
 def _is_rough(given: Value, value: Value) -> bool:
-    return isinstance(given, Decimal) and bool(given) and typed.figures(given) < 3 and typed.rounds_to(value, given)
+    """Two figures, or two decimal places. A single figure is as likely a guess as a rounding."""
+    if not (isinstance(given, Decimal) and given.is_finite() and given):
+        return False
+    is_short = typed.figures(given) == 2 or (typed.figures(given) == 1 and given.adjusted() <= -2)
+    return is_short and typed.rounds_to(value, given)

@@ -24,6 +24,8 @@ class Blank:
     _: KW_ONLY
     form: str = ""  # what to type, and how exactly
     takes_list: bool = False
+    labels: Sequence[str] = ()  # the only ones that can be meant
+    needs: Callable[[], list[Cell]] = list  # the shown cells that it is worked from
     hints: Callable[[], list[str]] = list
     cells: Sequence[Cell] = ()
     lead_up: Callable[[], list["Blank"]] = list  # the hidden cells on the way, to go through one by one

@@ -8,8 +8,8 @@ from functools import cached_property
 
 from engine.catalog import Run
 from engine.core import Cell, Expr, Slip, Trace
-from engine.core.explain import spell
-from engine.core.expr import sources
+from engine.core.explain import decided, spell
+from engine.core.expr import Over, sources
 from engine.core.formula import text_of, with_names, with_numbers
 from engine.core.numbers import DIGITS, Value, close
 from engine.core.rework import Rework, TooMuchWork, ancestors, tied_values
@@ -88,7 +88,13 @@ class Target:
         answer = tuple(cell.value for cell in self.cells)
         exact = all(cell.table.kind == "count" for cell in self.cells)
         also = [] if exact else [rough for rough in self.from_rounded if _within(rough, answer, ROUNDING_DRIFT)]
-        return Key(answer, exact, also, self._is_tied)
+        return Key(answer, exact, also, self._is_tied, self._labels())
+
+    def _labels(self) -> Sequence[str]:
+        tree = decided(self.solver.in_order(self.cells)[0].tree)
+        labels = tree.labels if isinstance(tree, Over) and tree.operation == "argmax" else ()
+        is_complete = len(labels) == len(set(labels)) and all(cell.value in labels for cell in self.cells)
+        return labels if is_complete and len({cell.table for cell in self.cells}) == 1 else ()
 
     @cached_property
     def from_rounded(self) -> list[Answer]:

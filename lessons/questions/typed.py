@@ -33,7 +33,7 @@ def entries(text: str, key: Sequence[Value]) -> list[list[Value]]:
 
 def number(text: str) -> list[Decimal]:
     """In a chain such as "v = 2/6 ≈ 0.33" the last link is the answer, and earlier ones count if they round to it."""
-    *earlier, last = [link for link in re.split(r"[=≈~]", text.strip().rstrip(".")) if link.strip()] or [text]
+    *earlier, last = [link for link in re.split(r"[=≈~]", text.strip().rstrip(".x× ")) if link.strip()] or [text]
     values = readings(last)
     for link in earlier[-4:]:
         with suppress(InputError):
@@ -49,8 +49,13 @@ def rounds_to(value: Value, typed: Decimal) -> bool:
     return typed.is_finite() and close(rounded(value, figures(typed)), typed)
 
 
+def is_literal(text: str) -> bool:
+    """Whether it holds plain numbers only, so that their digits are the ones that were typed."""
+    return not re.search(r"[/*×^(]|[^\W\de]", text.rpartition("=")[2].strip("() "))
+
+
 def _labels(text: str, key: str) -> list[Value]:
-    bare = text.rpartition("=")[2].strip().strip("'\"`‘’“”[]()") or text
+    bare = text.rpartition("=")[2].strip().rstrip(".").strip("'\"`‘’“”[]()") or text
     spellings = [text, bare, bare.rpartition("/")[2]]  # fish/N
     if key in _YES_OR_NO.values():
         spellings.append(_YES_OR_NO.get(bare.lower(), bare))
@@ -58,24 +63,35 @@ def _labels(text: str, key: str) -> list[Value]:
 
 
 def _parts(text: str, key: Sequence[Value]) -> list[str]:
-    """Try the usual separators in turn, and take the one that gives as many entries as the key has."""
-    count, words = len(key), isinstance(key[0], str)
-    bare = re.sub(r"^[^=,;]*=(?!>)", "", text).strip()
-    if re.fullmatch(r"\([^()]*\)|\(.*[,;].*\)", bare):
-        bare = bare[1:-1]
-    bare = re.sub(r"[\[\]]", " ", bare).strip(" ,;")
-    spaced = r"[\s,;]+|" + _ARROW if words else r"[,;]?\s+"
-    cuts = [
-        [part.strip() for part in re.split(mark, bare) if part.strip()]
-        for mark in (r";|\n", r"[,;]\s", spaced, r"[,;]", r"[\s,;]+")
-    ]
-    if words:
-        cuts = [text.split(), cuts[2], bare.split("-")]
-        if any(re.search(_ARROW + "|[,;]$", part) for part in cuts[0]):
-            del cuts[0]
-        if all(len(str(label)) == 1 for label in key) and bare.isalnum():
-            cuts.append(list(bare))
-    if (parts := next((cut for cut in cuts if len(cut) == count), None)) is None:
-        given = len(re.split(spaced, bare))
-        raise InputError(f"{quoted(text.strip())} has {given} of the {count} entries that are asked for.")
+    """Try the usual separators in turn, and take the first that gives as many entries as the key has."""
+    cuts = _label_cuts(text, key) if isinstance(key[0], str) else _number_cuts(text)
+    cuts = [[part.strip() for part in cut if part.strip()] for cut in cuts]
+    if (parts := next((cut for cut in cuts if len(cut) == len(key)), None)) is None:
+        given = max(map(len, cuts))
+        raise InputError(f"{len(key)} entries are asked for, but {quoted(text.strip())} has {given}.")
     return parts
+
+
+def _label_cuts(text: str, key: Sequence[Value]) -> list[list[str]]:
+    bare = re.sub(r"[\[\]]", " ", re.sub(r"^[^=,;]*=(?!>)", "", text)).strip(" ,;()")
+    cuts = [re.split(r"[\s,;]+|" + _ARROW, bare), re.split(r"\s*-\s*", bare)]
+    if not any(re.search(_ARROW + "|.[,;]$", part) for part in text.split()):
+        cuts.insert(0, text.split())  # labels such as [CLS] and the comma, as they are
+    if all(len(str(label)) == 1 for label in key) and bare.rstrip(".").isalnum():
+        cuts.append(list(bare.rstrip(".")))
+    return cuts
+
+
+def _number_cuts(text: str) -> list[list[str]]:
+    bare = re.sub(r"(?:^|(?<=[,;\s]))[^\W\d][\w′']*(?:\([^()=]*\))?\s*=", " ", text)  # w = (1, 2), b = 0
+    bare = re.sub(r"\band\b", ";", bare).replace("[", "(").replace("]", ")")
+    while (opened := re.sub(r"(?<![\w)*/^])\(((?:[^()]|\([^()]*\))*)\)(?![\w*/^])", _ungrouped, bare)) != bare:
+        bare = opened
+    marks = (r"[;\n]", r"[;\n]|,\s", r"[;\n]|,?\s+", r"[,;\n]", r"[\s,;]+", r"[\s,;x×]+")  # the last for 4×10, 7×7
+    return [[part.strip(" ,") for part in re.split(mark, bare)] for mark in marks]
+
+
+def _ungrouped(brackets: re.Match[str]) -> str:
+    """Brackets round a list go; brackets in a sum stay."""
+    is_list = re.search(r"[,;]|[\d)]\s+[-−]?[\d.(]", brackets[1])
+    return f" {brackets[1]} " if is_list or brackets[0] == brackets.string.strip() else brackets[0]

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from random import Random
@@ -64,7 +65,27 @@ class Exam:
     def seconds_left(self) -> float | None:
         return max(self.paper.seconds - self.paper.used, 0) if self.paper.seconds else None
 
+    def __post_init__(self) -> None:
+        self._agreed = deepcopy(self.paper.answers)  # as they were last saved or read
+
+    def catch_up(self) -> None:
+        """Take in what another tutor has saved of this exam. An answer changed here since then stands."""
+        paper, saved = self.paper, [row for row in self.progress.store.rows(SavedExam) if row.id == self.id]
+        theirs = json.loads(saved[0].state) if saved else {}
+        if theirs.get("recipes") == json.loads(json.dumps(paper.recipes)):
+            for mine, agreed, other in zip(paper.answers, self._agreed, theirs["answers"], strict=False):
+                mine[: len(other)] = [
+                    new if own == old else own for own, old, new in zip(mine, agreed, other, strict=False)
+                ]
+            paper.used, paper.is_handed_in = (
+                max(paper.used, theirs["used"]),
+                paper.is_handed_in or theirs["is_handed_in"],
+            )
+            self._agreed = theirs["answers"]
+
     def save(self, *also: Row) -> None:
+        self.catch_up()
+        self._agreed = deepcopy(self.paper.answers)
         self.progress.store.put([SavedExam(self.id, self.progress.stamp(), json.dumps(asdict(self.paper))), *also])
 
     @cached_property
@@ -80,6 +101,7 @@ class Exam:
 
     def hand_in(self) -> None:
         """One write holds it all. A question left blank says nothing about a skill, so it is not recorded."""
+        self.catch_up()
         self.paper.is_handed_in, progress = True, self.progress
         rows: list[Row] = []
         for number, each in enumerate(self.marked):

@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Mapping
 from typing import Any, NamedTuple, TypeAlias
 
 from engine.errors import InputError, quoted
@@ -69,9 +68,9 @@ def exported(rows: list[Row]) -> dict[str, Any]:
     return {"nlptutor_progress": FORMAT, **tables}
 
 
-def imported(content: Mapping[str, Any]) -> list[Row]:
+def imported(content: Any) -> list[Row]:
     """All rows of an export, or InputError before any is used."""
-    version = content.get("nlptutor_progress")
+    version = content.get("nlptutor_progress") if isinstance(content, dict) else None
     if not isinstance(version, int):
         raise InputError("it is not a file that `nlptutor progress export` wrote.")
     if version > FORMAT:

@@ -106,5 +106,6 @@ def test_a_newer_format_is_refused(tmp_path):
 def test_topics_are_lessons_or_units():
     assert course.entry("viterbi-decoding") in course.in_topics(["4"])
     assert course.in_topics(["Viterbi-Decoding"]) == [course.entry("viterbi-decoding")]
+    assert course.entry("viterbi-decoding") in course.in_topics(["viterbi"])
     with pytest.raises(InputError, match="Did you mean 'viterbi-decoding'"):
-        course.in_topics(["viterbi"])
+        course.in_topics(["viterbi-decode"])

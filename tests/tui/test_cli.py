@@ -76,7 +76,7 @@ def test_set_takes_values_and_files(nlptutor, tmp_path):
         ("check viterbi --answer probability=9**9**9**9", "too large"),
         ("quiz --code nonsense", "not a question's code"),
         ("exam --report", "no report"),
-        ("progress import pyproject.toml", "not a file that"),
+        ("progress import pyproject.toml", "an export is JSON"),
     ],
 )
 def test_bad_input_exits_with_2_and_names_the_cause(nlptutor, arguments, said):

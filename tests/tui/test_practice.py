@@ -138,7 +138,9 @@ def test_an_exam_ends_in_a_report_that_explains_and_links_each_mistake(learner):
     exam = mock(learner)
     sit(learner, exam, lambda number: number != 1)
     assert learner.shell.progress.store.rows(Answered) == []
-    learner.press("enter")
+    learner.press("enter", "enter")
+    assert not exam.paper.is_handed_in
+    learner.press("enter", "y", "enter")
     missed = exam.marked[1]
     assert "Your result: 5 of 6" in learner.text and "4 HMM and MEMM" in learner.text
     assert "✗" in learner.text and f"See {missed.skill.reference}" in learner.words
@@ -173,6 +175,26 @@ def test_a_closed_terminal_loses_neither_text_nor_time(learner, later):
     assert [question.answer for question in later.shell.screen.exam.questions] == [q.answer for q in exam.questions]
 
 
+def test_two_tutors_on_one_exam_keep_each_others_answers(learner, later):
+    exam = mock(learner)
+    learner.press("enter", "1")
+    later.open(CourseMap(later.shell))
+    later.press("x", "enter")
+    learner.press("ctrl+n", "2")
+    later.shell.screen.tick()
+    later.press("ctrl+n", "ctrl+n", "1")
+    learner.shell.screen.tick()
+    for paper in (exam.paper, exams.reopened(exam.progress, exams.latest(exam.progress, "mock")).paper):
+        assert [texts[0] for texts in paper.answers[:4]] == ["1", "2", "1", ""]
+
+
+def test_jumping_to_the_recap_does_not_finish_a_lesson(learner, course_map):
+    learner.press("enter", "c", "pagedown", "pagedown", "enter")
+    assert "Recap" in learner.text
+    learner.press("q")
+    assert "… Viterbi decoding" in learner.text
+
+
 def test_time_running_out_hands_in(learner):
     clock = Clock()
     mock(learner, clock=clock)
@@ -187,7 +209,7 @@ def test_test_me_marks_the_lessons_answered_wholly_right(learner, course_map):
     exam = learner.shell.screen.exam
     assert len(exam.questions) <= 12
     sit(learner, exam, lambda number: number in (0, 1, 2))
-    learner.press("enter")
+    learner.press("enter", "y", "enter")
     assert "Marked as known on the course map: Viterbi decoding." in learner.words
     learner.press("q")
     assert {name: place.standing for name, place in learner.shell.progress.places().items()} == {VITERBI: KNOWN}

@@ -30,6 +30,7 @@ class Board:
 
     def __init__(self, shell: Shell, trace: Trace, look: Look, cursor: Cell) -> None:
         self.shell, self.trace, self.look = shell, trace, look
+        look.is_due = lambda cell: trace.step_of(cell) < len(trace.steps)
         self.views: Sequence[View] = trace.views
         self.step = 0  # which a plot shows
         self.is_cut = False  # whether the table in front, or one that is wanted beside it, did not fit
@@ -69,7 +70,7 @@ class Board:
         front = self.front
         others = [
             panel
-            for panel in panels.holding(self.trace, [self.cursor, *wanted])
+            for panel in panels.holding(self.trace, [self.cursor, *map(self._where_drawn, wanted)])
             if (panel.view, panels.layer_of(panel)) != (front.view, panels.layer_of(front))
         ]
         height, inset = max(height - 1, 3), None
@@ -93,6 +94,11 @@ class Board:
             for panel in self._context([front, *others]):
                 self._add(lines, panel, (width, height), width, height)
         return Frame(lines, inset).under([self._tabs(width)])
+
+    def _where_drawn(self, cell: Cell) -> Cell:
+        """A back pointer is best seen as an arrow in its trellis."""
+        trellises = (view.tables[0] for view in self.trace.views if getattr(view, "pointers", None) is cell.table)
+        return next(trellises, cell.table)[cell.index]
 
     def _context(self, shown: Sequence[Panel]) -> list[Panel]:
         """The other small tables that have something in them, for a terminal with room to spare."""

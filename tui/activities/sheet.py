@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from engine.core import Cell
+from engine.core.explain import explain
+from engine.core.expr import sources
 from lessons.questions.question import Blank, Question
 from tui.activities.board import Board
 from tui.activities.options import Options
@@ -24,7 +26,7 @@ class Sheet:
         self.line = Entry(on_change=on_change)
         self.board: Board | None = None
         if scene := question.scene:
-            self.board = Board(shell, scene.run.trace, Look(scene.shows), scene.focus)
+            self.board = Board(shell, scene.run.trace, Look(scene.shows, is_secret=True), scene.focus)
             # Other views are empty yet, or would give the answer away.
             asked = [cell for blank in question.blanks for cell in blank.cells if scene.run is scene.solved]
             needed = [panel.view for panel in panels.holding(scene.run.trace, [scene.focus, *asked, *scene.needs])]
@@ -36,6 +38,7 @@ class Sheet:
 
     def turn_to(self, blank: Blank, text: str = "", written: Mapping[Cell, str] | None = None) -> None:
         (self.options or self.line).set(text)
+        self._needs = self._needs_of(blank)
         self.line.passes = KEYS_ON_AN_EMPTY_LINE + "[" * (not blank.takes_list) + "/" * bool(self.board)
         if board := self.board:
             cells = [twin for cell in blank.cells if (twin := board.trace.twin_of(cell))]
@@ -43,6 +46,15 @@ class Sheet:
             if cells:
                 board.go_to(cells[0])
                 board.views = [view for view in board.trace.views if view in board.views or view is board.view]
+
+    def _needs_of(self, blank: Blank) -> Sequence[Cell]:
+        """The blank's own sources first, since in a long question not all of its tables fit at once."""
+        scene = self.question.scene
+        if scene is None or scene.run is not scene.solved or not blank.cells:
+            return scene.needs if scene else []
+        assert self.board is not None
+        direct = [source for cell in blank.cells for source in sources(cell.tree) if self.board.look.shows(source)]
+        return [*direct, *blank.needs()] if len(self.question.blanks) > 1 else scene.needs
 
     def handlers(self) -> list[Handler]:
         return [handler for handler in (self.options, self.board) if handler]
@@ -70,9 +82,11 @@ class Sheet:
             choices = self.options.draw(min(width, MEASURE), wrong=wrong)
             return Frame([*above, [Span(blank.form, "dim")], [], *choices, [], *feedback])
         label = f"{blank.name} = " if blank.cells else "Your answer: "
+        if not feedback and [blank] != list(self.question.blanks):  # the prompt does not say what this cell is
+            feedback = [line for cell in blank.cells[:1] for line in wrap(explain(cell).about, width, "dim")]
         below = [[], [Span(label, "accent"), *self.line.line(width - width_of(label), blank.form)], *feedback]
         if not (self.board and self.question.scene):
             return Frame(above + below)
-        tables = self.board.draw(width, height - len(above) - len(below), self.question.scene.needs)
+        tables = self.board.draw(width, height - len(above) - len(below), self._needs)
         has_room = len(above) + len(tables.lines) + len(below) < height
         return Frame(tables.lines + below).under([*above, []] if has_room else above)

@@ -32,6 +32,7 @@ class Stepping(Part):
     ) -> None:
         self.shell, self.original, self._intro, self._leave = shell, walk, intro, leave
         self.drafts: dict[str, str] = {}  # the editor's text that has not been applied
+        self.to_edit: list[str] = []  # words of a page's instruction; the editor opens on the first that is a key
         self._is_playing = False
         self._tight_at = (0, 0)
         self._open(walk, Look(), walk.first)

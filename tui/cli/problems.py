@@ -1,5 +1,6 @@
 """Commands that work one problem."""
 
+import shlex
 import sys
 
 import click
@@ -74,7 +75,8 @@ def check(algorithm: str, file: str | None, settings: tuple[str, ...], answers: 
     if form == "json":
         write_json(checks_as_data(checks))
     else:
-        write(checks_as_text(checks))
+        problem = [algorithm, *filter(None, [file]), *(f"--set={setting}" for setting in settings)]
+        write(checks_as_text(checks, shlex.join(["nlptutor", "explore", *problem])))
     sys.exit(0 if all(each.verdict.status == "right" for each in checks) else 1)
 
 

@@ -86,14 +86,15 @@ def export(file: str | None, force: bool) -> None:
 @click.argument("file")
 def import_(file: str) -> None:
     """Merge an export into the record. Doing it twice changes nothing."""
-    from engine.inputs.files import parse_problem
     from lessons.record.rows import imported
 
-    content = parse_problem(text_of_file(file), file)
+    text = text_of_file(file)
     try:
-        rows = imported(content)
+        rows = imported(json.loads(text))
     except InputError as fault:
         raise InputError(f"Cannot import {file}: {fault}") from None
+    except (ValueError, RecursionError) as fault:
+        raise InputError(f"Cannot import {file}: an export is JSON, and this is not ({fault}).") from None
     record = _opened()
     changed = record.store.put(rows)
     _sound(record)

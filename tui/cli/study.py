@@ -64,7 +64,7 @@ def lesson(lesson_id: str, printing: bool) -> None:
 def quiz(topics: tuple[str, ...], code: str | None, background: bool | None, seed: int | None) -> None:
     """Practise without end, on lessons or units, or on your weakest skills.
 
-    A TOPIC is a lesson's id or a unit's number.
+    A TOPIC is a lesson's or algorithm's id, or a unit's number.
     """
     from lessons.questions.posing import from_code
     from tui.screens.quiz import QuizScreen, practice_screen

@@ -74,7 +74,7 @@ def panels_of(question: Question) -> tuple[Sequence[Panel], Look]:
     if (scene := question.scene) is None:
         return [], Look()
     asked: list[Cell] = [cell for blank in question.blanks for cell in blank.cells if scene.run is scene.solved]
-    look = Look(scene.shows, written=dict.fromkeys(asked, "?"))
+    look = Look(scene.shows, written=dict.fromkeys(asked, "?"), is_secret=True)
     return panels.holding(scene.run.trace, [*scene.needs, scene.focus, *asked]), look
 
 

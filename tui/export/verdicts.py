@@ -30,7 +30,7 @@ def checks_as_data(checks: Sequence[Check]) -> dict[str, Any]:
     return next((each for each in answers if not each["correct"]), answers[-1]) | {"answers": answers}
 
 
-def checks_as_text(checks: Sequence[Check]) -> str:
+def checks_as_text(checks: Sequence[Check], explore: str) -> str:
     lines = []
     for blank, text, verdict in checks:
         yours = "" if verdict.status == "right" else f", not {text.strip()}"
@@ -38,5 +38,5 @@ def checks_as_text(checks: Sequence[Check]) -> str:
         lines += [wrapped(remark, "  ") for remark in verdict.remarks]
         lines += [wrapped(str(explain(cell)), "  ", "    ") for cell in blank.cells[:MOST_EXPLAINED]]
         if verdict.status == "wrong" and not verdict.diagnoses:
-            lines.append("  To go cell by cell, open the same problem with `nlptutor explore` and press t.")
+            lines.append(f"  To go cell by cell, press t in: {explore}")
     return "\n".join(lines)

@@ -26,7 +26,8 @@ class EditorScreen(Screen):
         self._keys = self._model.ordered_keys()
         self._texts = {key: self._text_of(key) for key in self._keys}
         cursor = stepping.board.cursor
-        self._at = next((self._keys.index(str(key)) for key in cursor.table.path_to(cursor)[:1]), 0)
+        named = [*stepping.to_edit, *cursor.table.path_to(cursor)[:1]]
+        self._at = next((self._keys.index(key) for key in named if isinstance(key, str) and key in self._keys), 0)
         self._is_typing, self._was_behind, self._error = False, False, ""
         self._refused: dict[str, str | None] | None = None
         is_small = sum(map(len, self._texts.values())) <= LONGEST_EDITED

@@ -69,15 +69,23 @@ class ExamScreen(Screen):
             self.paper.used += now - self._counted_until
             self.exam.save()
         self._counted_until = now
+        if self._texts[self._blank] != self.sheet.text:  # another tutor has this exam open
+            self._fill(self._blank)
 
     def interval(self) -> float | None:
         return SECONDS_BETWEEN_SAVES if self.paper.seconds else None
 
     def tick(self) -> None:
         self._save()
-        if self.exam.seconds_left == 0:
+        if self.paper.is_handed_in:
+            self._hand_in()
+        elif self.exam.seconds_left == 0:
             self._hand_in()
             self.shell.notice = "Time is up. Your answers have been handed in as they stood."
+
+    def _confirmed(self, reply: str) -> None:
+        if reply.lower() in ("y", "yes"):
+            self._hand_in()
 
     def _hand_in(self) -> None:
         self.exam.hand_in()
@@ -97,7 +105,11 @@ class ExamScreen(Screen):
             items.append(Item([line], partial(self._turn_to, number)))
         left = sum(not all(texts) for texts in paper.answers)
         closing = [Span("Hand in", "accent"), Span(f"  with {counted(left, 'question')} left open" * bool(left), "dim")]
-        return [*items, Item([[]]), Item([closing], self._hand_in)]
+        return [
+            *items,
+            Item([[]]),
+            Item([closing], partial(self.shell.ask, "Hand in for good? Type y", self._confirmed)),
+        ]
 
     def draw(self, width: int, height: int) -> Frame:
         if self._overview:

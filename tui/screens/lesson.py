@@ -1,5 +1,6 @@
 """A lesson, page by page."""
 
+import re
 from functools import cache, partial
 
 from lessons import prose
@@ -29,14 +30,17 @@ class LessonScreen(ActivityScreen):
         self._is_visit = page is None  # looking something up does not move the bookmark
         self.turn_to(self.lesson.index_of(left_at if page is None else page))
 
-    def turn_to(self, number: int) -> None:
+    def turn_to(self, number: int, *, is_read_on: bool = False) -> None:
+        """A lesson is finished by reading on into its last page, not by jumping there."""
         page, entry = self.lesson.pages[number], self.lesson.entry
         if number not in self._activities:
             self._activities[number] = self._activity_for(page)
         self.number, self.activity = number, self._activities[number]
         self.title = entry.heading + (f": {_titled(page)}" if page.activity else "")
         if self._is_visit:
-            self.shell.progress.visit(entry.id, page.key, FINISHED if page is self.lesson.pages[-1] else OPENED)
+            self.shell.progress.visit(
+                entry.id, page.key, FINISHED if is_read_on and page is self.lesson.pages[-1] else OPENED
+            )
 
     def _activity_for(self, page: Page) -> Part:
         blocks = prose.blocks(self.lesson, page.prose)
@@ -47,7 +51,9 @@ class LessonScreen(ActivityScreen):
         if isinstance(page.activity, Steps):
             from tui.activities.stepping import Stepping
 
-            return Stepping(self.shell, walkthrough(self.lesson, page.activity), text, self._turn_by)
+            stepping = Stepping(self.shell, walkthrough(self.lesson, page.activity), text, self._turn_by)
+            stepping.to_edit = re.findall(r"[\w-]+", "".join(re.split(r"[Pp]ress e\b", page.prose)[1:]))
+            return stepping
         from lessons.questions.posing import on_page
         from tui.activities.asking import Asking
 
@@ -57,7 +63,7 @@ class LessonScreen(ActivityScreen):
         if self.number + pages == len(self.lesson.pages):
             self.shell.do_back()
         elif self.number + pages >= 0:
-            self.turn_to(self.number + pages)
+            self.turn_to(self.number + pages, is_read_on=True)
 
     def handlers(self) -> list[Handler]:
         return [*self.activity.handlers(), self]
@@ -71,7 +77,8 @@ class LessonScreen(ActivityScreen):
         return joined(f"page {self.number + 1}/{len(self.lesson.pages)}", self.activity.status())
 
     def do_next_page(self) -> None:
-        self.turn_to(min(self.number + 1, len(self.lesson.pages) - 1))
+        if self.number + 1 < len(self.lesson.pages):
+            self._turn_by(1)
 
     def do_previous_page(self) -> None:
         self._turn_by(-1)

@@ -49,7 +49,7 @@ class _Canvas:
 
     def _room_for(self, cell: Cell) -> int:
         look = self.look
-        return max(width_of(look.value(cell)), width_of(look.text(cell))) + 2 + (look.before is not None)
+        return max(width_of(look.sizing(cell)), width_of(look.text(cell))) + 2 + (look.before is not None)
 
     def _put(self, cell: Cell, row: int, at: int) -> None:
         self.texts[row, at], self.spots[cell] = self.look.span(cell), (row, at)

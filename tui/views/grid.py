@@ -75,7 +75,7 @@ class _Column:
 
     def _drawn(self, look: Look) -> list[Line]:
         """Its heading and cells, all one width. Digits line up under a minus sign."""
-        cells, values = self._cells, list(map(look.value, self._cells))
+        cells, values = self._cells, list(map(look.sizing, self._cells))
         signed = any(value.startswith("−") for value in values)
         texts = [_marked(look, cell, *marks) for cell, marks in zip(cells, self._marks, strict=True)]
         if signed:

@@ -32,6 +32,8 @@ class Look:
     sources: Collection[Cell] = ()
     written: Mapping[Cell, str] = field(default_factory=dict)  # in place of a value: "?", or the learner's own
     before: Trace | None = None  # cells that differ from this are marked
+    is_due: Callable[[Cell], bool] = lambda cell: False  # a blank that a later step reveals is hidden like a value
+    is_secret: bool = False  # in a question, not even a hidden cell's width or sign may show
     _spelt: dict[tuple[Cell, Notation], str] = field(default_factory=dict)
     _kept: dict[Hashable, object] = field(default_factory=dict)
 
@@ -50,7 +52,6 @@ class Look:
         return self.notation, cursor, written, list(map(self.shows, cells)), list(map(self.sources.__contains__, cells))
 
     def value(self, cell: Cell) -> str:
-        """Whether it shows or not. Columns are sized by this, so that they stay put as cells appear."""
         if (text := self._spelt.get((cell, self.notation))) is None:
             if len(self._spelt) > 50_000:
                 self._spelt.clear()
@@ -61,7 +62,11 @@ class Look:
         if cell in self.written:
             return shortened(self.written[cell], LONGEST_CELL)
         value = self.value(cell)
-        return value if not value or self.shows(cell) else HIDDEN
+        return value if self.shows(cell) or not (value or self.is_due(cell)) else HIDDEN
+
+    def sizing(self, cell: Cell) -> str:
+        """What room is kept for. Columns stay put as cells appear if it is the value, whether it shows or not."""
+        return self.text(cell) if self.is_secret else self.value(cell)
 
     def has_changed(self, cell: Cell) -> bool:
         if self.before is None or not self.shows(cell):

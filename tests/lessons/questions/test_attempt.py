@@ -71,6 +71,16 @@ def test_going_cell_by_cell_leads_up_to_the_answer():
     assert attempt.score == 0.6
 
 
+def test_cells_that_were_shown_or_never_reached_earn_nothing():
+    shown, begun = attempt_on("viterbi.path", "path"), attempt_on("viterbi.trellis", "v")
+    shown.break_down()
+    while shown.blank.name != "path(1)":
+        shown.give_up()
+    shown.give_up()
+    begun.answer("0.28")
+    assert (shown.is_finished, shown.score, begun.score) == (True, 0, pytest.approx(1 / 6))
+
+
 def test_each_wrong_option_has_its_own_feedback():
     question = written("multiple", ["a", "b"], wrong={"c": "Not c.", "d": "Not d."})
     mark = question.blanks[0].mark

@@ -13,6 +13,7 @@ from engine.core.expr import Stated, evaluate
 from engine.core.numbers import rounded, show
 from lessons.questions import generated
 from lessons.questions.marking import written
+from tests.driving import wrong_answer
 from tui.export.text import question_as_text
 
 SKILLS = [f"{name}.{ask.id}" for name in catalog.TITLES for ask in catalog.load(name).asks]
@@ -117,9 +118,9 @@ def test_an_algorithms_questions_can_show_its_slips(name):
 
 @every_skill
 def test_zero_and_five_percent_off_are_wrong(skill):
-    for _, blank in blanks(skill):
+    for question, blank in blanks(skill):
         if isinstance(values(blank)[0], str):
-            assert status(blank, " ".join("zzz" for _ in blank.cells)) == "wrong"
+            assert status(blank, wrong_answer(question, blank)) == "wrong"
         elif any(values(blank)):
             for factor in (0, 0.95, 1.05):
                 assert status(blank, " ".join(f"{cell.number * factor:.6e}" for cell in blank.cells)) == "wrong"
@@ -133,6 +134,14 @@ def test_no_hint_states_the_result(skill):
         for hint in hints:
             tokens = re.findall(r"−?[\w<>/]+(?:\.\d+)?", hint)
             assert blank.expected not in (hint if len(blank.cells) > 1 else tokens)
+
+
+@pytest.mark.parametrize("skill", ["self-attention.score", "viterbi.cell", "backprop.node"])
+def test_the_layout_tells_nothing_of_hidden_values(skill):
+    question = generated.draw(skill, Random(0)).question
+    printed, cell = question_as_text(question), question.blanks[0].cells[0]
+    cell.table._read[cell.index] = Decimal("-1.234e-56")
+    assert question_as_text(question) == printed
 
 
 @every_skill

@@ -1,4 +1,6 @@
+from contextlib import suppress
 from decimal import Decimal
+from random import Random
 
 import pytest
 
@@ -61,6 +63,57 @@ def test_labels(text):
     assert (status(text, "N", "V", "N"), status(text, "N", "V", "V")) == ("right", "wrong")
 
 
+@pytest.mark.parametrize(
+    ("text", "answer"),
+    [
+        ("4x10, 7x7", (4, 10, 7, 7)),
+        ("4 × 10 and 7 × 7", (4, 10, 7, 7)),
+        ("(4,10),(7,7)", (4, 10, 7, 7)),
+        ("[[4, 10], [7, 7]]", (4, 10, 7, 7)),
+        ("w=(1,-4), b=0", (1, -4, 0)),
+        ("6 and 4", (6, 4)),
+        ("(1+2)/3, 2*(3 - 1)", (1, 4)),
+        ("18x", (18,)),
+        ("max(0.072,0.006) x 0.6", (0.0432,)),
+        ("N N V.", ("N", "N", "V")),
+        ("bad.", ("bad",)),
+    ],
+)
+def test_answers_as_they_come_naturally(text, answer):
+    assert status(text, *answer) == "right"
+
+
+def test_any_text_is_marked_or_refused():
+    rng, pieces = Random(0), [*"NV12-,;.()[]=/ x^e%≈→", "and", "inf", "->", "0.5"]
+    for _ in range(4000):
+        text = "".join(rng.choices(pieces, k=rng.randint(1, 7)))
+        for key in [(0.5,), (1, 2), ("N",), ("N", "V", "N")]:
+            with suppress(InputError):
+                assert status(text, *key) in ("right", "rough", "wrong")
+
+
+def test_a_label_that_the_problem_lacks_costs_no_try():
+    with pytest.raises(InputError, match="'tame' is not one of calm, wild"):
+        verdicts("path=tame wild wild")
+
+
+def test_zeros_do_not_follow_from_zeros():
+    assert {verdict.status for verdict in verdicts("v(2, calm)=0", "v(2, wild)=0", "v(3, wild)=0")} == {"wrong"}
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "trellis=0.63 0.0504 0.004032; 0.075 0.0945 0.04253",
+        "trellis=[[0.63, 0.075], [0.0504, 0.0945], [0.004032, 0.04253]]",
+        "trellis=0.63 0.075 0.0504 0.0945 0.004032 0.04253",
+        "v=0.63 0.0504 0.004032 0.075 0.0945 0.04253",
+    ],
+)
+def test_a_whole_trellis_as_on_screen_or_as_in_json(answer):
+    assert verdicts(answer)[0].status == "right"
+
+
 def test_labels_that_look_like_notation():
     assert status("</s>", "</s>") == "right"
     assert status("[CLS] a [SEP]", "[CLS]", "a", "[SEP]") == "right"
@@ -76,7 +129,7 @@ def test_unreadable_answers_are_refused_not_marked(text):
 
 
 def test_a_list_of_the_wrong_length_is_refused():
-    with pytest.raises(InputError, match="3 of the 2"):
+    with pytest.raises(InputError, match=r"2 entries are asked for, but .* has 3"):
         status("1 2 3", 1, 2)
 
 
@@ -98,6 +151,10 @@ def test_too_much_rounding_is_not_called_wrong():
         "wrong",
         "wrong",
     ]
+
+
+def test_a_wrong_sum_or_a_single_figure_is_not_called_rounding():
+    assert [status("2/20", 2 / 18), status("1", 1.431), status("0.1", 0.0945)] == ["wrong"] * 3
 
 
 def test_a_slip_is_named_in_one_cell_and_carried_through():
