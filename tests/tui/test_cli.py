@@ -141,6 +141,10 @@ def test_latex_keeps_notation_as_text():
     assert source.isascii() and r"\input" not in source and r"a{\_}b" in source.replace(r"a\_b", r"a{\_}b")
 
 
+def test_latex_has_signs_for_line_ends_and_tabs():
+    assert "U+" not in worksheet.latex.text("a⇥b ⏎ c␣")
+
+
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 def test_latex_compiles(nlptutor, tmp_path):
     whole_course = nlptutor("worksheet", "--questions=120", "--seed=1", "--format=latex").stdout

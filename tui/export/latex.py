@@ -19,6 +19,7 @@ _SYMBOLS = {
     for sign, pair in _SCRIPTS.items()
     for char, plain in zip(*pair, strict=True)
 } | {ord("["): "{[}", ord("*"): "{*}", ord('"'): r"\textquotedbl{}", ord("√"): r"\ensuremath{\surd}"}
+_SYMBOLS |= {ord("⏎"): r"\ensuremath{\hookleftarrow}", ord("⇥"): r"\ensuremath{\to\!\!|}"}
 
 
 @cache
