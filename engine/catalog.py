@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 # id: (title, module under engine), in teaching order
 _ENTRIES = {
+    "pipeline": ("Unix pipeline", "text.pipeline"),
     "porter": ("Porter stemmer", "text.porter"),
     "lemmatize": ("Lemmatization", "text.lemmatize"),
     "ngram": ("N-gram model", "ngrams.ngram"),
