@@ -90,7 +90,8 @@ def as_toml(model: type[Problem], data: Mapping[str, Any]) -> str:
 def _toml_value(value: Any) -> str:
     """Tables stay inline, so that a key added further down cannot land inside one."""
     if isinstance(value, dict):
-        return "{ " + ", ".join(tomli_w.dumps({label: cell}).strip() for label, cell in value.items()) + " }"
+        entries = (tomli_w.dumps({label: 0}).removesuffix("0\n") + _toml_value(cell) for label, cell in value.items())
+        return "{ " + ", ".join(entries) + " }"
     if isinstance(value, list):
         items = [_toml_value(item) for item in value]
         flat = f"[{', '.join(items)}]"
