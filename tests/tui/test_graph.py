@@ -1,5 +1,6 @@
 """Graphs are read back from their characters, as a learner's eye would follow them."""
 
+import re
 from itertools import combinations
 from random import Random
 
@@ -76,6 +77,7 @@ def test_the_wires_of_random_graphs_lead_back_to_their_edges(directed):
             found = [[start, end] if directed else sorted([start, end]) for start, ends in wires for end in ends]
             assert sorted(found) == [[NAMES[start], NAMES[end]] for start, end in pairs], "\n".join(lines)
             assert directed or all(len(ends) == 1 for _, ends in wires)
+            assert not re.search("│▸" if directed else "│┤", "\n".join(lines)), "a crossing hides the last stretch"
             assert "".join(lines).count("▸") == len(pairs) * directed
 
 

@@ -61,7 +61,7 @@ class _Canvas:
         room = max((self._room_for(edge.cell) for stop, _, edge, _ in entries if stop.node and edge.cell), default=0)
         first = self.width + (not self.tight)
         turns = {outlet: first + at for at, outlet in enumerate(column.trunks)}
-        label = first + max(len(turns), not self.tight)
+        label = first + max(len(turns), not self.tight) + column.ends_in_a_crossing
         self.width = label + room + 1
         for stop, outlet, edge, row in entries:
             if not is_drawn(self.graph, edge, self.look):

@@ -8,12 +8,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import combinations
+from itertools import combinations, islice, pairwise, permutations
 from statistics import fmean
 
 from engine.core import Edge, Graph, Node
 
-MOST_EDGES_SEARCHED = 20  # an undirected graph up to this size is laid out from each node in turn
+MOST_EDGES_SEARCHED = 20  # a graph up to this size is laid out in several ways, and the clearest is taken
+MOST_ORDERS = 24
 
 
 @dataclass(eq=False)
@@ -58,20 +59,34 @@ class Column:
     stops: list[Stop]
     trunks: list[Outlet]  # the wires from the column before that change row, in the order in which they turn
 
+    @property
+    def ends_in_a_crossing(self) -> bool:
+        """Whether a wire passes behind the last trunk. It must show again beyond it, or it seems to start there."""
+        entries = [entry for stop in self.stops for entry in stop.entries()]
+        own = [end for outlet, _, row in entries if outlet in self.trunks[-1:] for end in (outlet.row, row)]
+        return bool(own) and any(min(own) < row < max(own) and row not in own for _, _, row in entries)
+
 
 def layout(graph: Graph) -> list[Column]:
     everyone = range(len(graph.nodes))
+    tries = MOST_ORDERS if len(graph.edges) <= MOST_EDGES_SEARCHED else 1
     if graph.directed:
-        return _in_columns(graph, everyone)
+        fed = sorted({edge.end for edge in graph.edges})
+        orders = ([*inputs, *fed] for inputs in permutations(at for at in everyone if at not in fed))
+        return min((_in_columns(graph, order) for order in islice(orders, tries)), key=_crossings)
     widest = 4 if any(edge.cell for edge in graph.edges) else 6  # about what 80 characters hold
 
     def clutter(columns: list[Column]) -> tuple[int, ...]:
         stops = [stop for column in columns for stop in column.stops]
         height = max(stop.top + stop.height for stop in stops)
-        return max(len(columns), widest), sum(map(_crossings, columns)), height, len(stops)
+        return (
+            max(len(columns), widest),
+            _crossings(columns),
+            height,
+            sum(len(column.trunks) for column in columns),
+        )
 
-    starts = everyone if len(graph.edges) <= MOST_EDGES_SEARCHED else [0]
-    return min((_in_columns(graph, _spreading_from(start, graph)) for start in starts), key=clutter)
+    return min((_in_columns(graph, _spreading_from(start, graph)) for start in everyone[:tries]), key=clutter)
 
 
 def _spreading_from(start: int, graph: Graph) -> list[int]:
@@ -85,9 +100,9 @@ def _spreading_from(start: int, graph: Graph) -> list[int]:
     return order
 
 
-def _crossings(column: Column) -> int:
-    wires = [(outlet.row, row) for stop in column.stops for outlet, _, row in stop.entries()]
-    return sum((one[0] - other[0]) * (one[1] - other[1]) < 0 for one, other in combinations(wires, 2))
+def _crossings(columns: Sequence[Column]) -> int:
+    gaps = ([(outlet.row, row) for stop in column.stops for outlet, _, row in stop.entries()] for column in columns)
+    return sum((one[0] - other[0]) * (one[1] - other[1]) < 0 for wires in gaps for one, other in combinations(wires, 2))
 
 
 def _in_columns(graph: Graph, order: Sequence[int]) -> list[Column]:
@@ -115,7 +130,25 @@ def _in_columns(graph: Graph, order: Sequence[int]) -> list[Column]:
             source = passing[wire, depth]
         join(source, boxes[edge.end], edge)
     stops = [*(boxes[at] for at in order), *passing.values()]
-    return [_placed([stop for stop in stops if stop.column == at]) for at in range(max(depths) + 1)]
+    columns = [_placed([stop for stop in stops if stop.column == at]) for at in range(max(depths) + 1)]
+    for column, following in reversed(list(pairwise(columns))):
+        _straighten(column, following)
+    return columns
+
+
+def _straighten(column: Column, following: Column) -> None:
+    """Lower each passing wire to the row on which it goes on, if that is free: it then bends once, not twice."""
+    goes_on = {outlet.stop: row for stop in following.stops for outlet, _, row in stop.entries()}
+    floor = float("inf")
+    for stop in reversed(column.stops):
+        if stop.node is None and (before := stop.top) < goes_on[stop] < floor:
+            stop.top = goes_on[stop]
+            into, onward = _trunks(column.stops), _trunks(following.stops)
+            if into is None or onward is None:
+                stop.top = before
+            else:
+                column.trunks, following.trunks = into, onward
+        floor = stop.top
 
 
 def _placed(stops: list[Stop]) -> Column:
