@@ -8,6 +8,7 @@ from pydantic import Field
 
 from engine.algorithm import Algorithm, Ask
 from engine.arrays import Array, clean_sum, first_best
+from engine.classify.boundary import boundary
 from engine.classify.linear import Examples, LinearProblem, sample_points, step_sizes, with_bias_feature
 from engine.core import (
     Axis,
@@ -26,23 +27,22 @@ from engine.core import (
     stated,
     when,
 )
+from engine.core.views import View
 from engine.errors import InputError
-from engine.inputs import Labels, at_most
-
-MOST_CLASSES = 50
+from engine.inputs import Labels
 
 
 class MulticlassProblem(LinearProblem):
-    y: Labels = Field(description="The class of each example.")
+    y: Labels | None = Field(None, description="The class of each example.")
     strategy: Literal["one-vs-rest", "joint"] = Field(
         "one-vs-rest", description="Train an in-or-out perceptron per class, or update only when the winner is wrong."
     )
 
     def check(self) -> None:
-        at_most(MOST_CLASSES, len(set(self.y)), "The classes in y")
-        self.check_sizes(self.y, len(set(self.y)))
-        if len(set(self.y)) < 2:
-            raise InputError("y needs at least two different classes.")
+        classes = len(set(self.dataset.y))
+        self.check_sizes(classes)
+        if classes < 2:
+            raise InputError(f"{self.dataset.source} needs at least two different classes.")
 
 
 def one_vs_rest(scores: Array, gold: int) -> Array:
@@ -74,12 +74,13 @@ def train(x: Array, y: list[int], strategy: str, rate: Array, epochs: int) -> tu
 
 
 def trace(problem: MulticlassProblem) -> Trace:
-    classes = Axis("class", sorted(set(problem.y)))
-    gold = [classes.labels.index(label) for label in problem.y]
+    dataset = problem.dataset
+    classes = Axis("class", sorted(set(dataset.y)))
+    gold = [classes.labels.index(label) for label in dataset.y]
     weights, scores, moves = train(
-        with_bias_feature(problem.x), gold, problem.strategy, step_sizes(problem), problem.epochs
+        with_bias_feature(dataset.x), gold, problem.strategy, step_sizes(problem), problem.epochs
     )
-    data = Examples.of(problem, problem.y)
+    data = Examples.of(dataset, dataset.y)
     x, y, row_at, last = data.x, data.y, data.row_at, len(scores)
     visits, eta = data.visits(last), const(problem.learning_rate, "η")
 
@@ -105,7 +106,7 @@ def trace(problem: MulticlassProblem) -> Trace:
         weights[:, :, 1:],
         weight_rule,
         about="weight {2} of class {1} after visit {0}",
-        heading="w{}",
+        heading=data.heading("w"),
     )
     b: Table = Table("b", [visits, classes], weights[:, :, 0], bias_rule, about="the bias of {1} after visit {0}")
     score: Table = Table(
@@ -141,6 +142,7 @@ def trace(problem: MulticlassProblem) -> Trace:
     done = Table("converged", [], converged, converged_rule, about="whether the last pass made no update")
 
     steps = [Step("Every class starts with zero weights.", w.part(0), b.part(0))]
+    shown = [weights[0]]
     for t in range(1, last + 1):
         scored: list[Region | Cell] = [score.part(t), winner[t]]
         changed = [move.part(t), w.part(t), b.part(t)]
@@ -149,17 +151,21 @@ def trace(problem: MulticlassProblem) -> Trace:
             why = "The true class is raised, and the wrong winner lowered."
             if problem.strategy == "one-vs-rest":
                 why = "Each class asks only: in or out? Those that got it wrong, or scored 0, update."
-            moved = w[t, np.flatnonzero(moves[t - 1])[0], np.abs(problem.x[row_at(t)]).argmax()]
+            moved = w[t, np.flatnonzero(moves[t - 1])[0], np.abs(dataset.x[row_at(t)]).argmax()]
             steps += [Step(f"{opening}. Every class scores it.", *scored), Step(why, *changed, focus=moved)]
+            shown.append(weights[t - 1])
         else:
             steps.append(Step(f"{opening}. The scores are as they should be, so nothing changes.", *scored, *changed))
+        shown.append(weights[t])
     steps.append(Step("A pass without an update ends training." if converged else "The passes are used up.", done))
 
-    views = [
+    views: list[View] = [
         Grid("weights", [score, move, w, b], spine=classes, layers=visits),
         data.view(),
+        *boundary(data, shown, classes.labels),
         Grid("winners", [winner]),
         Grid("result", [done]),
+        *data.text_views(),
     ]
     results: dict[str, Any] = {"weights": w.part(last), "bias": b.part(last), "converged": done}
 
@@ -172,7 +178,7 @@ def trace(problem: MulticlassProblem) -> Trace:
         return by_weight(last) if cell.table is results.get("predictions") else tree
 
     if (test := data.test) is not None:
-        totals = clean_sum(with_bias_feature(problem.test)[:, None, :] * weights[-1])
+        totals = clean_sum(with_bias_feature(dataset.test)[:, None, :] * weights[-1])
         test_score = Table(
             "test_score",
             [test.axes[0], classes],
@@ -211,7 +217,7 @@ def trace(problem: MulticlassProblem) -> Trace:
         "joint": "Joint training: a wrong winner loses η·x and the true class gains it.",
     }
     givens = [rule[problem.strategy], "Ties go to the first class in sorted order.", problem.rule_givens()]
-    return Trace(views, steps, results, slips=slips, givens=givens)
+    return Trace(views, steps, results, slips=slips, givens=givens, notes=dataset.notes)
 
 
 def sample(rng: Random) -> dict[str, Any]:

@@ -1,60 +1,29 @@
 """The perceptron: a linear classifier that learns from its mistakes."""
 
-from collections.abc import Sequence
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from pydantic import Field
 
 from engine.algorithm import Algorithm, Ask
 from engine.arrays import Array, clean_sum, or_zeros
-from engine.classify.linear import Examples, LinearProblem, sample_points, step_sizes, with_bias_feature
-from engine.core import (
-    Axis,
-    Cell,
-    Expr,
-    Grid,
-    Plot,
-    Series,
-    Slip,
-    Step,
-    Table,
-    Trace,
-    call,
-    const,
-    forget,
-    instead,
-    misread,
-    over,
-    stated,
-    swap,
-    when,
-)
+from engine.classify.boundary import boundary
+from engine.classify.linear import Examples, sample_points, signs, step_sizes, with_bias_feature
+from engine.classify.visits import Training, TwoClassProblem, visit_tables
+from engine.core import Axis, Cell, Expr, Grid, Step, Table, Trace, call, over
 from engine.core.views import View
-from engine.errors import InputError
-from engine.inputs import Number, Vector, check_length
+from engine.inputs import Number, Vector
 from engine.sampling import small_vector
 
 
-class PerceptronProblem(LinearProblem):
-    y: Vector = Field(description="The label of each example: 1 or −1. 0 is read as −1.")
+class PerceptronProblem(TwoClassProblem):
     initial_weights: Vector | None = Field(None, description="The weights to start from; zeros if left out.")
     initial_bias: Number = Field(0.0, description="The bias to start from.")
 
     def check(self) -> None:
-        self.check_sizes(self.y)
-        check_length("initial_weights", self.initial_weights, len(self.x[0]), "one for each column of x")
-        if not (set(self.y) <= {1, -1} or set(self.y) <= {1, 0}):
-            raise InputError(
-                "y must hold the labels 1 and −1, or 1 and 0. For more classes, use multiclass-perceptron."
-            )
-
-
-class Training(NamedTuple):
-    weights: Array  # (visit, weight), the starting weights first
-    scores: Array  # (visit), before each update
-    wrong: Array  # (pass, example)
+        super().check()
+        self.check_weights(self.initial_weights)
 
 
 def perceptron(x: Array, y: Array, w: Array, rate: Array, epochs: int) -> Training:
@@ -74,74 +43,19 @@ def perceptron(x: Array, y: Array, w: Array, rate: Array, epochs: int) -> Traini
     return Training(np.array(weights), np.array(scores), np.reshape(wrong, (-1, len(x))))
 
 
-def _boundary(x: Array, y: Array, weights_at: Sequence[Array]) -> Plot:
-    low, high = x.min(axis=0) - 1, x.max(axis=0) + 1
-
-    def series(step: int) -> list[Series]:
-        bias, *w = weights_at[min(step, len(weights_at) - 1)]
-        drawn = [Series("y = 1", x[y > 0].tolist(), "+"), Series("y = −1", x[y < 0].tolist(), "○")]
-        if abs(w[1]) > abs(w[0]):
-            drawn.insert(0, Series("score 0", [(u, -(bias + w[0] * u) / w[1]) for u in (low[0], high[0])]))
-        elif w[0]:
-            drawn.insert(0, Series("score 0", [(-(bias + w[1] * u) / w[0], u) for u in (low[1], high[1])]))
-        return drawn
-
-    return Plot("boundary", series, "x1", "x2", (low[0], high[0]), (low[1], high[1]))
-
-
 def trace(problem: PerceptronProblem) -> Trace:
-    labels = np.where(np.array(problem.y) > 0, 1, -1)
-    first = np.append(problem.initial_bias, or_zeros(problem.initial_weights, len(problem.x[0])))
-    run = perceptron(with_bias_feature(problem.x), labels, first, step_sizes(problem), problem.epochs)
-    data = Examples.of(problem, labels.tolist())
-    x, y, row_at, last = data.x, data.y, data.row_at, len(run.scores)
-    visits, passes, eta = data.visits(last), Axis.numbered("pass", len(run.wrong)), const(problem.learning_rate, "η")
-
-    def updated(t: int, old: Cell, *feature: Cell) -> Expr:
-        return when(mistake[t], old + call("product", eta, y[row_at(t)], *feature), old)
-
-    def weight_rule(t: int, j: int) -> Expr:
-        return (
-            updated(t, w[t - 1, j], x[row_at(t), j])
-            if t
-            else stated(first[j + 1], "The weight that training starts from")
-        )
-
-    def bias_rule(t: int) -> Expr:
-        if t == 0:
-            return stated(first[0], "The bias that training starts from")
-        return updated(t, b[t - 1]) if problem.use_bias else b[t - 1].because("The bias is switched off")
-
-    w: Table = Table(
-        "w", [visits, data.features], run.weights[:, 1:], weight_rule, about="weight {1} after visit {0}", heading="w{}"
-    )
-    b: Table = Table("b", [visits], run.weights[:, 0], bias_rule, about="the bias after visit {0}")
-    score = Table(
-        "score",
-        [visits],
-        [None, *run.scores],
-        lambda t: data.score(lambda j: w[t - 1, j], x, row_at(t), b[t - 1]),
-        about="the score at visit {0}, with the weights from before it",
-    )
-    guess = Table(
-        "guess",
-        [visits],
-        [None, *np.where(run.scores > 0, 1, -1)],
-        lambda t: call("sign", score[t]),
-        about="the label predicted at visit {0}; a score of 0 predicts −1",
-        kind="count",
-    )
-    mistake = Table(
-        "mistake",
-        [visits],
-        [None, *run.wrong.flat],
-        lambda t: call("≤", y[row_at(t)] * score[t], 0),
-        about="whether visit {0} forces an update",
-    )
+    dataset = problem.dataset
+    labels, notes = signs(dataset, problem.positive, -1)
+    first = np.append(problem.initial_bias, or_zeros(problem.initial_weights, dataset.x.shape[1]))
+    run = perceptron(with_bias_feature(dataset.x), labels, first, step_sizes(problem), problem.epochs)
+    data = Examples.of(dataset, labels.tolist())
+    visits = visit_tables(problem, data, run)
+    score, guess, mistake, w, b = visits.score, visits.guess, visits.mistake, visits.w, visits.b
+    row_at, last, passes = data.row_at, len(run.scores), Axis.numbered("pass", len(run.wrong))
 
     def count_rule(p: int) -> Expr:
         during = range(p * len(labels) + 1, (p + 1) * len(labels) + 1)
-        return over("count", "t", visits, lambda t: mistake[t], only=during)
+        return over("count", "t", visits.axis, lambda t: mistake[t], only=during)
 
     counts = Table(
         "mistakes", [passes], run.wrong.sum(axis=1), count_rule, about="the mistakes in pass {0}", kind="count"
@@ -170,9 +84,8 @@ def trace(problem: PerceptronProblem) -> Trace:
     ending = "A whole pass without a mistake: the weights separate the examples."
     steps.append(Step("The passes are used up, with mistakes left." if run.wrong[-1].any() else ending, counts, done))
 
-    views: list[View] = [Grid("training", [score, guess, mistake, w, b]), data.view(), Grid("passes", [counts, done])]
-    if len(data.features) == 2:
-        views.insert(2, _boundary(np.array(problem.x), labels, shown))
+    views: list[View] = [Grid("training", [score, guess, mistake, w, b]), data.view(), *boundary(data, shown)]
+    views.append(Grid("passes", [counts, done]))
     results: dict[str, Any] = {
         "weights": w.part(last),
         "bias": b[last],
@@ -180,7 +93,7 @@ def trace(problem: PerceptronProblem) -> Trace:
         "converged": done[len(passes) - 1],
     }
     if (test := data.test) is not None:
-        totals = clean_sum(with_bias_feature(problem.test) * run.weights[-1])
+        totals = clean_sum(with_bias_feature(dataset.test) * run.weights[-1])
         test_score = Table(
             "test_score",
             test.axes[:1],
@@ -200,42 +113,13 @@ def trace(problem: PerceptronProblem) -> Trace:
         views.append(Grid("test", [test, test_score, predicted]))
         steps.append(Step("New rows are classified by the sign of their score.", test_score, predicted))
 
-    slips = [
-        Slip(
-            "updates-when-right",
-            "That updates on an example that was classified correctly. Only mistakes move the weights.",
-            misread(mistake, lambda t: const(True), w, b),
-        ),
-        Slip(
-            "sign-flipped",
-            "The update went the wrong way. Add η·y·x, so the score moves towards the true label.",
-            misread(y, lambda n: -y[n], w, b),
-        ),
-        Slip(
-            "bias-unchanged",
-            "The bias was left as it was. It is the weight of x₀ = 1, so a mistake adds η·y to it.",
-            instead(b, lambda t: b[t - 1] if t else bias_rule(t)),
-        ),
-        Slip("no-bias", "The bias is missing from the score.", forget(b, score)),
-        Slip(
-            "zero-is-right",
-            "A score of exactly 0 was let through. Here y × score ≤ 0 is a mistake.",
-            swap("≤", "<"),
-            "convention",
-        ),
-        Slip(
-            "zero-label",
-            "The negative label was taken as 0, which cancels the update. The rule needs y = −1.",
-            misread(y, lambda n: call("max", y[n], 0), w, b),
-        ),
-    ]
     return Trace(
-        views,
+        [*views, *data.text_views()],
         steps,
         results,
-        slips=slips,
+        slips=visits.slips,
         givens=["A mistake is y × score ≤ 0.", problem.rule_givens()],
-        notes=["The label 0 in y is read as −1."] if 0 in problem.y else [],
+        notes=[*notes, *dataset.notes],
     )
 
 
