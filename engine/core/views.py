@@ -150,6 +150,7 @@ class Series(NamedTuple):
     label: str
     points: Sequence[tuple[float, float]]
     mark: Literal["line", "+", "−", "●", "○", "×", "◆", "▲", "■"] = "line"
+    labels: Sequence[str] = ()  # a word for each point; where they crowd, the earlier ones get the room
 
 
 @dataclass(eq=False)

@@ -24,6 +24,8 @@ MOST_TRIED_CELLS = 30
 
 def form_of(key: Key) -> str:
     if isinstance(key.answer[0], str):
+        if key.answer in (("yes",), ("no",)) and not key.labels:
+            return "yes or no"
         if len(key.answer) == 1:
             return f"one of {listing(key.labels, 6)}" if key.labels else "a word or label"
         return f"{len(key.answer)} labels in order" + (f", from {listing(key.labels, 6)}" if key.labels else "")

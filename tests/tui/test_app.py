@@ -9,6 +9,7 @@ import sys
 import pytest
 
 from engine import catalog
+from engine.core import Plot, Series
 from lessons.walkthrough import Walkthrough
 from tui.app import TutorApp
 from tui.screens.explore import ExploreScreen
@@ -75,6 +76,21 @@ async def test_a_plot_is_drawn_and_follows_the_steps(shell):
         await pilot.press("space", "space")
         await pilot.pause(0.1)
         assert [c for c in seen(app) if "⠁" <= c <= "⣿"] != [c for c in before if "⠁" <= c <= "⣿"]
+
+
+async def test_points_are_labelled_without_overlapping(shell):
+    run = catalog.run("perceptron")
+    words, points = ["[/s]", "cat", "kitten", "edge"], [(1, 1), (5, 5), (5.1, 5), (10, 9)]
+    plot = Plot("words", lambda step: [Series("", points, "●", words)], "x", "y", (0, 10), (0, 10))
+    run.trace.views = [*run.trace.views, plot]
+    shell.push(ExploreScreen(shell, Walkthrough(run, 0, 1, "words")))
+    app = TutorApp(shell)
+    async with app.run_test(size=(80, 24)) as pilot:
+        for _ in range(100):
+            await pilot.pause(0.05)
+            if all(word in seen(app) for word in words):
+                break
+        assert "●[/s]" in seen(app) and "edge●" in seen(app) and "cat" in seen(app) and "kitten" in seen(app)
 
 
 async def test_repainting_only_what_changed_leaves_the_same_picture(shell):

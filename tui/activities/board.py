@@ -76,7 +76,9 @@ class Board:
         height, inset = max(height - 1, 3), None
         if isinstance(self.view, Plot):
             beside = width - panels.GAP - panels.block_width(panels.draw(front, self.look, Scroll(), width, height))
-            lines, inset = self._plot(self.view, beside if beside >= NARROWEST_PLOT else width, max(height - spare, 5))
+            lines, inset = self._plot(
+                self.view, beside if beside >= NARROWEST_PLOT else width, width, max(height - spare, 5)
+            )
             others.insert(0, front)
         else:
             lines = panels.draw(front, self.look, self._scrolls[self.view], width, height)
@@ -113,9 +115,12 @@ class Board:
     def _add(self, lines: list[Line], panel: Panel, room: tuple[int, int], width: int, height: int) -> bool:
         return panels.pack(lines, panels.draw(panel, self.look, Scroll(), *room), width, height)
 
-    def _plot(self, plot: Plot, width: int, height: int) -> tuple[list[Line], Inset]:
-        width, height = min(width, PLOT_SIZE[0]), min(height, PLOT_SIZE[1])
-        marks = [f"{'─' if each.mark == 'line' else each.mark} {each.label}" for each in plot.series(self.step)]
+    def _plot(self, plot: Plot, width: int, whole: int, height: int) -> tuple[list[Line], Inset]:
+        """`width` leaves room for a table beside it. Labelled points need the `whole` width instead."""
+        series = plot.series(self.step)
+        width = min(whole, 2 * PLOT_SIZE[0]) if any(each.labels for each in series) else min(width, PLOT_SIZE[0])
+        height = min(height, PLOT_SIZE[1])
+        marks = [f"{'─' if each.mark == 'line' else each.mark} {each.label}" for each in series if each.label]
         legend = [Span(f"{plot.y_label} against {plot.x_label}", "strong")], [Span("  ".join(marks), "dim")]
         lines = [legend[0], *([Span(" " * width)] for _ in range(height - 2)), legend[1]]
         return lines, Inset(Plotted(plot, self.step), 1, 0, width, height - 2)

@@ -1,11 +1,16 @@
 """A plot view, drawn by textual-plot. Its labels read markup, so titles and legends stay on the paper."""
 
 import math
+from collections.abc import Sequence
+from itertools import product
 
 from textual_plot import HiResMode, PlotWidget
 
+from engine.core import Series
 from tui.frame import Plotted
+from tui.text import shortened, visible, width_of
 
+LONGEST_LABEL = 14
 _COLOURS = ["green", "yellow", "magenta", "red", "blue"]
 
 
@@ -31,10 +36,45 @@ class Chart(PlotWidget, can_focus=False):
                 self.plot(x, y, line_style=["cyan", *_COLOURS][before % 6], hires_mode=HiResMode.BRAILLE)
             else:
                 self.scatter(x, y, marker=series.mark, marker_style=f"bold {_COLOURS[before % 5]}")
-        self.set_xlimits(*plot.x_limits)
-        self.set_ylimits(*plot.y_limits)
+        self.set_xlimits(*_widened(*plot.x_limits))
+        self.set_ylimits(*_widened(*plot.y_limits))
         self.set_xticks(_ticks(*plot.x_limits))
         self.set_yticks(_ticks(*plot.y_limits))
+        if any(series.labels for series in drawn):
+            self._write_labels(drawn)
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(lambda: self.show(self.content))  # labels are placed by the cell
+
+    def _write_labels(self, drawn: Sequence[Series]) -> None:
+        """Letter by letter, as markers: the canvas's own text would be read as markup."""
+        (left, right), (low, high) = self.content.plot.x_limits, self.content.plot.y_limits
+        corners = self.get_pixel_from_coordinate(left, high), self.get_pixel_from_coordinate(right, low)
+        free = set(product(*(range(start, end + 1) for start, end in zip(*corners, strict=True))))
+        spots = [[self.get_pixel_from_coordinate(*point) for point in series.points] for series in drawn]
+        free -= {spot for series, own in zip(drawn, spots, strict=True) if series.mark != "line" for spot in own}
+        for series, own in zip(drawn, spots, strict=True):
+            for (x, y), label in zip(own, series.labels, strict=False):
+                word = "".join(
+                    char if width_of(char) == 1 else "?" for char in shortened(visible(label), LONGEST_LABEL)
+                )
+                starts = [
+                    (x + 1, y),
+                    (x - len(word), y),
+                    *((x + by, y + dy) for dy in (-1, 1) for by in (0, 1 - len(word))),
+                ]
+                for start, row in starts:
+                    if free.issuperset(cells := [(start + at, row) for at in range(len(word))]):
+                        free -= {*cells, (start - 1, row), (start + len(word), row)}
+                        for cell, char in zip(cells, word, strict=True):
+                            across, up = self.get_coordinate_from_pixel(*cell)
+                            self.scatter([across], [up], marker=char, marker_style="default")
+                        break
+
+
+def _widened(low: float, high: float) -> tuple[float, float]:
+    """A point right on a limit would be drawn under the frame."""
+    return low - (high - low) / 200, high + (high - low) / 200
 
 
 def _ticks(low: float, high: float) -> list[float]:
