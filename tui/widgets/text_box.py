@@ -5,6 +5,8 @@ from textual.widgets import TextArea
 from tui.frame import Editable
 from tui.text import visible_lines
 
+SHORT = 20  # characters
+
 
 class TextBox(TextArea):
     DEFAULT_CSS = "TextBox, TextBox:focus { border: none; padding: 0; scrollbar-size: 1 1; }"
@@ -16,8 +18,11 @@ class TextBox(TextArea):
         self.content, self.cursor_blink, self._opened_with = content, False, self.text
 
     def on_mount(self) -> None:
-        if self.document.line_count == 1:  # typing replaces a short value; an arrow key keeps it
-            self.select_all()
+        """Typing replaces a short value, and adds to a longer line."""
+        if self.document.line_count == 1:
+            self.move_cursor(self.document.end)
+            if len(self.text) <= SHORT:
+                self.select_all()
 
     def hand_over(self) -> None:
         """Text that was only looked at goes back as it came, tabs and all."""
