@@ -17,6 +17,10 @@ if TYPE_CHECKING:
 # id: (title, module under engine), in teaching order
 _ENTRIES = {
     "pipeline": ("Unix pipeline", "text.pipeline"),
+    "regex": ("Regular expressions", "text.regex"),
+    "tokenize": ("Tokens and types", "text.tokenize"),
+    "max-match": ("Maximum matching", "text.max_match"),
+    "sentence-split": ("Sentence segmentation", "text.sentence_split"),
     "porter": ("Porter stemmer", "text.porter"),
     "lemmatize": ("Lemmatization", "text.lemmatize"),
     "ngram": ("N-gram model", "ngrams.ngram"),
