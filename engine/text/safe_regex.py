@@ -19,8 +19,8 @@ from engine.errors import InputError, quoted
 from engine.inputs.limits import at_most
 
 PATTERN_CHARACTERS = 2_000
-SECONDS = 0.5
-SECONDS_PER_CHARACTER = 4e-7  # a whole corpus gets longer: 0.9 s for a million characters
+SECONDS = 0.3  # of processor time, so that it is within a second on a busy machine too
+SECONDS_PER_CHARACTER = 6e-7  # a whole corpus gets longer: 0.9 s for a million characters
 
 Span = tuple[int, int]
 

@@ -31,7 +31,7 @@ def test_one_pattern_runs_over_many_lines():
         ("a" * 3000, "", "a", "the limit is 2,000"),
         ("a", r"\2", "a", "The replacement .* invalid group reference"),
         ("a", r"\g<name>", "a", "The replacement .* unknown group name"),
-        ("(a+)+b", "", "a" * 60, "stopped after 0.5 s of backtracking"),
+        ("(a+)+b", "", "a" * 60, "stopped after 0.3 s of backtracking"),
         ("(?:a?){4000000000}", "", "b", "was stopped"),
         ("", "x" * 50_000, "a" * 50_000, "was stopped"),
         ("", "x" * 5_000, "a" * 5_000, "more output"),
