@@ -126,7 +126,7 @@ def working(
         return Working([], [], note)
     rows = Axis.numbered("attempt", len(log))
     followed = [n for n, attempt in enumerate(log) if _gets_anywhere(attempt)] or [0]
-    captions = [f"{n + 1}, from position {log[n].start}" for n in followed]
+    captions = [f"{n + 1}, start {log[n].start}" for n in followed]
     layers = Axis("attempt", [rows.labels[n] for n in followed], captions)
     moves = _moves_view([log[n] for n in followed], layers, pieces, given, chars, text)
 

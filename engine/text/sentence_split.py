@@ -158,7 +158,7 @@ def trace(problem: SentenceProblem) -> Trace:
     ]
     views: list[View] = [Spans("text", words.table), Grid("features", [w, x] if marks else [w], spine=names)]
     views += [Grid("marks", [context, score, chance, ends])] if marks else []
-    views += [Grid("sentences", [sentence])] if sentences else []
+    views += [Grid("split", [sentence])] if sentences else []
     givens = ["A period ends a sentence if its score is above 0."]
     results = {"sentences": sentence, "count": count, "ends": ends, "weights": w}
     return Trace([*views, Grid("result", [count])], steps, results, slips=slips, givens=givens)

@@ -195,7 +195,7 @@ def trace(problem: TokenizeProblem) -> Trace:
     ]
     views: list[View] = [Spans("text", words.table)]
     views += [Grid("tokens", running), Grid("types", [count])] if tokens else []
-    views += [Grid("sentences", [sentence])] if sentence.size else []
+    views += [Grid("split", [sentence])] if sentence.size else []
     views.append(Grid("totals", [total, size, sentence_count]))
     shape = "a word, or a number such as 2.5" if problem.pattern == PATTERN else f"a match of {problem.pattern}"
     marks = "So is each punctuation mark, even that of Dr." if problem.pattern == PATTERN else ""
