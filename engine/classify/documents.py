@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections.abc import Sequence
 from typing import Annotated, Any
 
@@ -15,7 +16,7 @@ from engine.inputs.fields import Line, from_text
 
 _LABEL_HEADINGS = {"label", "class", "category", "cat", "sentiment", "topic", "tag", "y"}
 _TEXT_HEADINGS = {"text", "document", "documents", "doc", "review", "sentence", "message", "words", "x"}
-_TABLE_RULE = re.compile(r"[\s|:]*--[-\s|:]*")
+_TABLE_RULE = re.compile(r"[\s|:]*--[-\s|:]*|sep=.")  # under a Markdown header, or above a spreadsheet's
 
 
 def _lines(text: str) -> list[str]:
@@ -50,7 +51,12 @@ def labelled_lines(text: str) -> list[tuple[str, str]]:
             raise InputError(f"the line {quoted(line.strip())} has lost its label or its text.")
         if separator in "\t|" and separator in row[1]:
             raise InputError(f"the line {quoted(line.strip())} has more than two columns. Keep the label and the text.")
-    first, second = (cell.casefold() for cell in rows[0])
+    # A table may have a header, but "cat: words" is an example like any other.
+    header = [] if separator == ":" else [cell.strip(' "').casefold() for cell in lines[0].split(separator)]
+    header = [cell for cell in header if cell]
+    if header[2:] and _LABEL_HEADINGS.intersection(header) and _TEXT_HEADINGS.intersection(header):
+        raise InputError(f"the header {quoted(lines[0])} has more than two columns. Keep the label and the text.")
+    first, second = header if len(header) == 2 else ("", "")
     if first in _LABEL_HEADINGS and second in _TEXT_HEADINGS:
         return [(label, text) for label, text in rows[1:]]
     if first in _TEXT_HEADINGS and second in _LABEL_HEADINGS:
@@ -84,6 +90,16 @@ def _not_too_long(documents: list[Any]) -> list[Any]:
     return documents
 
 
+def _one_spelling(pairs: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    """Spam and spam would quietly become two classes."""
+    spellings: dict[str, str] = {}
+    for label in dict.fromkeys(label for label, _ in pairs):
+        first = spellings.setdefault(unicodedata.normalize("NFKC", label).casefold().rstrip("."), label)
+        if first != label:
+            raise InputError(f"the labels {quoted(first)} and {quoted(label)} look like one class. Spell them alike.")
+    return pairs
+
+
 _Document = Annotated[Line, BeforeValidator(_as_line)]
 _SOME = Field(min_length=1, max_length=limits.TEXT_LINES)
 
@@ -92,6 +108,7 @@ LabelledDocuments = Annotated[
     list[tuple[Label, _Document]],
     _SOME,
     AfterValidator(_not_too_long),
+    AfterValidator(_one_spelling),
     BeforeValidator(_as_pairs),
     from_text(labelled_lines, limits.TEXT_CHARACTERS),
 ]

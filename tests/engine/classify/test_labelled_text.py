@@ -56,12 +56,16 @@ def test_text_to_classify_may_stand_under_test():
         "spam\twin, now: cash\nmail\tsee you",
         "win, now: cash\tspam\nsee you\tmail",
         'text,label\n"win, now: cash",spam\nsee you,mail',
-        'Class;Text\nspam;"win, now: cash"\nmail;see you\n;',
+        'sep=;\nClass;Text\nspam;"win, now: cash"\nmail;see you\n;',
         "| label | text |\n|---|---|\n| spam | win, now: cash |\n| mail | see you |",
     ],
 )
 def test_labelled_lines_as_they_are_pasted(text):
     assert labelled_lines(text) == [("spam", "win, now: cash"), ("mail", "see you")]
+
+
+def test_a_line_with_a_colon_is_never_taken_for_a_header():
+    assert labelled_lines("cat: words\ndog: bark") == [("cat", "words"), ("dog", "bark")]
 
 
 @pytest.mark.parametrize(
@@ -70,6 +74,8 @@ def test_labelled_lines_as_they_are_pasted(text):
         ({"train": "a: x\njust words\nb: y"}, "train: the line 'just words' needs a label and a text"),
         ({"train": "a: x\nb:"}, "train: the line 'b:' has lost its label or its text"),
         ({"train": "1\ta\tx\n2\tb\ty"}, "has more than two columns"),
+        ({"train": "id,label,text\n1,a,x\n2,b,y"}, "the header 'id,label,text' has more than two columns"),
+        ({"train": "Spam: x\nspam: y"}, "the labels 'Spam' and 'spam' look like one class"),
         ({"train": "a: x\nb: y\nc: z"}, "train needs two classes, but has 3: a, b, c"),
         ({"positive": "poss"}, "positive: .* Did you mean 'pos'"),
         ({"initial_weights": "1 2"}, "needs 3: one for each word of train, in sorted order"),
