@@ -283,6 +283,7 @@ ALGORITHM = Algorithm(
             "LCL",
             "Add the natural logs of the probabilities of the true labels: p for a 1, and 1 − p for a 0.",
             prompt="What is the log conditional likelihood of these examples?",
+            conceal=("log_p",),
             settings={"epochs": 0},
         ),
         Ask(

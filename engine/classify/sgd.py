@@ -21,7 +21,9 @@ from engine.sampling import small_vector
 
 MOST_EXAMPLES = 100
 MOST_WEIGHTS = 30
+MOST_STEPS = 2_000
 MOST_GRADIENTS = 10_000  # steps times examples
+MOST_FORMULA_GRADIENTS = 2_500
 
 
 class SgdProblem(Problem):
@@ -42,7 +44,10 @@ class SgdProblem(Problem):
         at_most(MOST_WEIGHTS, len(self.x[0]), "The columns of x")
         check_length("y", self.y, len(self.x), "one for each row of x")
         steps = self.epochs * -(-len(self.x) // self.batch_size)
-        at_most(MOST_GRADIENTS, steps * len(self.x), "The steps of all epochs, times the rows of x,")
+        at_most(MOST_STEPS, steps, "The steps of all epochs")
+        most = MOST_GRADIENTS if self.formula is None else MOST_FORMULA_GRADIENTS
+        what = "The steps of all epochs, times the rows of x," + " for a formula," * (self.formula is not None)
+        at_most(most, steps * len(self.x), what)
 
 
 def batches(count: int, size: int, epochs: int, rng: Random | None) -> list[list[int]]:

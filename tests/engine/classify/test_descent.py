@@ -123,7 +123,7 @@ def test_the_mean_of_all_possible_sgd_steps_is_the_full_step():
         ("sgd", {"learning_rate": 1e9, "epochs": 50}, "Lower learning_rate"),
         ("sgd", {"formula": "w * x3"}, "formula uses x3, but x and y give only x1, x2, y"),
         ("sgd", {"y": None}, "y is missing"),
-        ("sgd", {"epochs": 10**9}, "the limit is 10,000"),
+        ("sgd", {"epochs": 10**9}, "the limit is 2,000"),
     ],
 )
 def test_bad_input(name, changes, message):
