@@ -7,12 +7,12 @@ from random import Random
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
-from pydantic import Field, WrapValidator
+from pydantic import Field, PlainSerializer, WrapValidator
 
 from engine.algorithm import Algorithm, Ask
 from engine.arrays import Array, first_best, softmax
 from engine.core import Axis, Expr, Grid, Slip, Step, Table, Trace, call, const, over, skip
-from engine.core.numbers import as_value, show
+from engine.core.numbers import as_value, show, strict
 from engine.errors import InputError
 from engine.inputs import Number, Positive, Problem, Words, check_length, limits, pasted
 from engine.inputs.fields import from_text
@@ -27,7 +27,7 @@ def _or_minus_infinity(given: Any, number: Callable[[Any], float]) -> float:
 
 
 Scores = Annotated[
-    list[Annotated[Number, WrapValidator(_or_minus_infinity)]],
+    list[Annotated[Number, WrapValidator(_or_minus_infinity), PlainSerializer(strict)]],
     Field(min_length=1, max_length=MOST_SCORES),
     from_text(pasted.vector),
 ]

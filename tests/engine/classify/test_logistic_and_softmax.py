@@ -78,7 +78,9 @@ def test_softmax_against_its_definition(seed):
 
 @pytest.mark.parametrize("scores", ["0 -inf 0", "1000, −∞, 1000", [1e11, "-inf", 1e11]])
 def test_softmax_of_masked_and_huge_scores(scores):
-    trace = catalog.run("softmax", {"scores": scores}).trace
+    run = catalog.run("softmax", {"scores": scores})
+    trace = run.trace
+    assert run.problem.model_dump()["scores"][1] == "-inf"  # strict JSON has no infinity
     assert trace.result["probabilities"] == pytest.approx([0.5, 0, 0.5])
     assert trace.result["log_probabilities"][1] == "-inf"
     assert audit(trace) == []
