@@ -256,6 +256,15 @@ ALGORITHM = Algorithm(
             conceal=("product",),
         ),
         Ask(
+            "classify",
+            "Naive Bayes from the text up",
+            "score",
+            "You need the priors, V, each class's tokens, and the counts of the test words only.",
+            kind="table",
+            prompt="Train naive Bayes on this text. What does each class score on the test document?",
+            scratch=True,
+        ),
+        Ask(
             "posterior",
             "From scores to a posterior",
             "posterior",
