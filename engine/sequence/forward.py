@@ -1,51 +1,27 @@
 """The forward algorithm: the probability of the observations, summed over every path."""
 
-from itertools import product
-
 import numpy as np
 
 from engine.algorithm import Algorithm, Ask
-from engine.core import Axis, Expr, Grid, Slip, Step, Table, Trace, call, instead, over, swap
+from engine.core import Expr, Grid, Slip, Step, Table, Trace, call, instead, over, swap
 from engine.sequence import hmm
 from engine.sequence.hmm import HmmProblem, HmmTables
-from engine.sequence.lattice import forward, path_score, trellis
+from engine.sequence.lattice import forward, trellis
+from engine.sequence.paths import every_path, joint_table, path_axis, sum_table
 
 LISTED_PATHS = 64
 
 
 def _enumeration(model: HmmTables) -> list[Table]:
     """Every path on its own and their total, for a model small enough to compare the two ways."""
-    paths = list(product(range(len(model.states)), repeat=len(model.times)))
-    axis = Axis("path", [" ".join(model.states.labels[j] for j in path) for path in paths])
-    logs = [path_score(model.lattice, path) for path in paths]
-
-    def path_rule(n: int) -> Expr:
-        return model.chain.along(paths[n])
-
-    about = "the probability of the path {0} together with the words"
-    joint = Table("joint", [axis], logs, path_rule, about=about, heading="P(O, path)", kind="probability", logs=True)
-    total = Table(
-        "all_paths",
-        [],
-        np.logaddexp.reduce(logs),
-        lambda: over("sum", "Q", axis, lambda n: joint[n]),
-        about="the likelihood again, path by path",
-        form="sum of paths",
-        kind="probability",
-        logs=True,
-    )
-    return [joint, total]
+    listed = every_path(model.lattice)
+    joint = joint_table(listed, path_axis(listed, model.states), lambda n: model.chain.along(listed.paths[n]))
+    return [joint, sum_table(joint, "all_paths", "sum of paths", "the likelihood again, path by path")]
 
 
-def trace(problem: HmmProblem) -> Trace:
-    model = hmm.tables(problem)
-    states, a = model.states, model.a
+def forward_tables(model: HmmTables) -> tuple[Table, Table, Table]:
+    """α, P(O) and its log."""
     logs, log_total = forward(model.lattice)
-
-    def cell_rule(t: int, j: int) -> Expr:
-        arrivals = over("sum", "i", states, lambda i: alpha[t - 1, i] * a[i, j]) if t else model.start[j]
-        return arrivals * model.emits(t, j)
-
     about = "the probability of the words so far and state {1} at time {0}"
     alpha = trellis(model.chain, "sum", "alpha", logs, about=about, form="α({0}, {1})", kind="probability")
     total = Table(
@@ -61,6 +37,16 @@ def trace(problem: HmmProblem) -> Trace:
     log_p = Table(
         "log_probability", [], log_total, lambda: call("ln", total.cell), about="the log likelihood", form="ln P(O)"
     )
+    return alpha, total, log_p
+
+
+def trace(problem: HmmProblem) -> Trace:
+    model = hmm.tables(problem)
+    states, a = model.states, model.a
+    alpha, total, log_p = forward_tables(model)
+
+    def cell_rule(t: int, j: int) -> Expr:
+        return (model.chain.ways_in("sum", alpha, t, j) if t else model.start[j]) * model.emits(t, j)
 
     def caption(t: int, j: int | None) -> str:
         state, word = "each state" if j is None else states.labels[j], model.word(t)
@@ -84,6 +70,9 @@ def trace(problem: HmmProblem) -> Trace:
             Step("Their sum is the same number. The trellis only shared the work.", again),
         ]
         views, results = [*views, Grid("paths", [joint])], [*results, again]
+    if total.values == -np.inf:
+        verdict, step = model.dead_end(alpha.values)
+        steps, results = [*steps, step], [*results, verdict]
 
     def leaving_emits(t: int, j: int) -> Expr:
         if t == 0:

@@ -1,21 +1,35 @@
 """A hidden Markov model as an input: its checks, its arrays and its tables."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from pydantic import Field, ValidationInfo, field_validator
 
 from engine.arrays import Array, log
-from engine.core import Axis, Cell, Expr, Grid, Slip, Table, forget, misread
+from engine.core import Axis, Cell, Expr, Grid, Slip, Step, Table, forget, misread, stated
 from engine.errors import InputError, listing, quoted
 from engine.inputs import END, START, LabelledTable, LabelledVector, Problem, Tokens, at_most, check_distribution
 from engine.sampling import tenths
 from engine.sequence.lattice import Chain, Lattice
 
 MOST_STATES = 100
+MOST_NAMED_ZEROS = 4
+
+
+class Hmm(NamedTuple):
+    """A model's probabilities, or the counts that they are estimated from."""
+
+    start: Array  # (state)
+    a: Array  # (from, to)
+    b: Array  # (state, symbol)
+    end: Array | None  # (state)
+
+    def lattice(self, seen: Sequence[int]) -> Lattice:
+        end = np.zeros(len(self.start)) if self.end is None else log(self.end)
+        return Lattice(log(self.start), log(self.a), log(self.b[:, seen].T), end)
 
 
 class HmmProblem(Problem):
@@ -44,6 +58,15 @@ class HmmProblem(Problem):
     @property
     def symbols(self) -> list[str]:
         return list(dict.fromkeys(symbol for row in self.emission.values() for symbol in row))
+
+    def arrays(self) -> Hmm:
+        states, symbols = self.states, self.symbols
+        return Hmm(
+            np.array([self.start.get(j, 0.0) for j in states]),
+            np.array([[self.transition.get(i, {}).get(j, 0.0) for j in states] for i in states]),
+            np.array([[self.emission[j].get(symbol, 0.0) for symbol in symbols] for j in states]),
+            None if self.end is None else np.array([self.end.get(j, 0.0) for j in states]),
+        )
 
     def check(self) -> None:
         at_most(MOST_STATES, len(self.emission), "The rows of emission")
@@ -115,6 +138,22 @@ class HmmTables:
     def fill_order(self) -> Iterator[tuple[int, int | None]]:
         return self.chain.fill_order()
 
+    def dead_end(self, logs: Array) -> tuple[Table, Step]:
+        """Why there is no path, given the logs of a trellis: the zeros that stop the paths that get furthest."""
+        t = next((at for at, column in enumerate(logs) if column.max() == -np.inf), len(logs))
+        alive = np.flatnonzero(logs[t - 1] > -np.inf)
+        if t == len(logs) and self.end:
+            zeros, why = [self.end[j] for j in alive], "No state that reaches the last word can end"
+        elif not len(able := np.flatnonzero(self.lattice.emit[t] > -np.inf)):
+            zeros, why = [self.emits(t, j) for j in range(len(self.states))], f'No state emits "{self.word(t)}"'
+        else:
+            zeros = [self.a[i, j] for i in alive for j in able] if t else [self.start[j] for j in able]
+            why = f'No state that emits "{self.word(t)}" can be reached at word {t + 1}'
+        reason = f"{why}: {listing((f'{zero.name} = {zero}' for zero in zeros), MOST_NAMED_ZEROS)}"
+        about = "the zeros that stop every path"
+        table = Table("verdict", [], "no path", lambda: stated("no path", reason, zeros), about=about)
+        return table, Step(f"There is no path. {reason}.", table)
+
     def slips(self, trellis: Table) -> list[Slip]:
         """Mistakes that any pass over the trellis invites."""
 
@@ -138,29 +177,29 @@ class HmmTables:
                 "That uses the emission of the previous word. Each column emits its own word.",
                 in_columns(lambda t: t > 0, previous_word),
             ),
-            Slip(
-                "transposed",
-                "The transition table was read backwards. Its row is the state you leave, its column the one entered.",
-                misread(self.a, lambda i, j: self.a[j, i]),
-            ),
         ]
+        return [*slips, *self.move_slips()]
+
+    def move_slips(self) -> list[Slip]:
+        """Mistakes that any use of the transitions invites."""
+        message = "The transition table was read backwards. Its row is the state you leave, its column the one entered."
+        slips = [Slip("transposed", message, misread(self.a, lambda i, j: self.a[j, i]))]
         if self.end:
             message = "The end factor is missing. This model has an end state, so every path pays a last move into it."
             slips.append(Slip("no-end", message, forget(self.end)))
         return slips
 
 
-def tables(problem: HmmProblem) -> HmmTables:
-    names = problem.states
-    states, symbols = Axis("state", names), Axis("symbol", problem.symbols)
-    start = np.array([problem.start.get(j, 0.0) for j in names])
-    a = np.array([[problem.transition.get(i, {}).get(j, 0.0) for j in names] for i in names])
-    b = np.array([[problem.emission[j].get(symbol, 0.0) for symbol in symbols.labels] for j in names])
-    end = None if problem.end is None else np.array([problem.end.get(j, 0.0) for j in names])
+def tables(problem: HmmProblem, arrays: Hmm | None = None, origin: str = "") -> HmmTables:
+    """`arrays` stand in for the problem's own probabilities, and `origin` says where they came from."""
+    arrays = arrays or problem.arrays()
+    start, a, b, end = arrays
+    states, symbols = Axis("state", problem.states), Axis("symbol", problem.symbols)
     seen = [symbols.find(symbol) or 0 for symbol in problem.observations]
 
     def given(name: str, axes: list[Axis], values: Array, key: str, about: str, heading: str = "") -> Table:
-        return Table(name, axes, values, about=about, key=key, heading=heading, kind="probability")
+        rule = (lambda *at: stated(float(values[at]), origin)) if origin else None
+        return Table(name, axes, values, rule, about=about, key=key, heading=heading, kind="probability")
 
     return HmmTables(
         times=Axis.numbered("time", problem.observations),
@@ -170,7 +209,7 @@ def tables(problem: HmmProblem) -> HmmTables:
         b=given("b", [states, symbols], b, "emission", "the probability that {0} emits {1}"),
         end=None if end is None else given("end", [states], end, "end", "the probability of ending after {0}"),
         seen=seen,
-        lattice=Lattice(log(start), log(a), log(b[:, seen].T), np.zeros(len(names)) if end is None else log(end)),
+        lattice=arrays.lattice(seen),
         givens=[
             f"Observed: {' '.join(problem.observations[:30])}{' …' if len(seen) > 30 else ''}.",
             "There is no end state." if end is None else "Every path ends with a move to the end state.",
@@ -195,7 +234,10 @@ _SETTINGS = [
 
 
 def sample(rng: Random) -> dict[str, Any]:
-    states, symbols = rng.choice(_SETTINGS)
+    return sample_of(rng, *rng.choice(_SETTINGS))
+
+
+def sample_of(rng: Random, states: Sequence[str], symbols: Sequence[str]) -> dict[str, Any]:
     has_end = rng.random() < 0.4
     moves = {state: tenths(rng, [*states, "end"] if has_end else states) for state in states}
     return {

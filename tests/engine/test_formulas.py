@@ -23,8 +23,12 @@ VARIATIONS = {
         {"smoothing": "kneser-ney", "order": 3, "queries": "i like tea"},
     ],
     "multiclass-perceptron": [{"strategy": "joint"}],
+    "bioes": [{"gold": "B-PER E-PER O B-LOC I-LOC I-LOC E-LOC"}],
+    "hmm-enumerate": [_WITH_END],
     "forward": [_WITH_END],
     "viterbi": [_WITH_END],
+    "hmm-train": [{"k": 1}, {"k": 1, "end_state": False}],
+    "forward-backward": [_WITH_END],
     "backprop": [
         {"expression": formula, "learning_rate": 0.1}
         for formula in (

@@ -1,0 +1,268 @@
+"""An HMM path by path: the likelihood and the best path by their definitions, and what that costs."""
+
+from collections.abc import Callable
+from itertools import pairwise
+from random import Random
+from typing import Any
+
+import numpy as np
+
+from engine.algorithm import Algorithm, Ask
+from engine.core import (
+    Axis,
+    Cell,
+    Expr,
+    Grid,
+    Plot,
+    Series,
+    Slip,
+    Step,
+    Table,
+    Trace,
+    call,
+    const,
+    forget,
+    instead,
+    misread,
+    over,
+    stated,
+    swap,
+)
+from engine.core.numbers import TIE
+from engine.errors import InputError
+from engine.sequence import hmm
+from engine.sequence.hmm import HmmProblem, HmmTables
+from engine.sequence.lattice import forward
+from engine.sequence.paths import Paths, every_path, joint_table, path_axis, sum_table
+
+MOST_PATHS = 100_000
+STEPPED_PATHS = 32  # a longer list fills at once
+COSTED_LENGTHS = 8
+
+
+class EnumerationProblem(HmmProblem):
+    def check(self) -> None:
+        super().check()
+        states, length = len(self.emission), len(self.observations)
+        if states**length > MOST_PATHS:
+            raise InputError(
+                f"observations has {length:,} symbols and emission {states} states, which make {states}^{length} "
+                f"paths; the limit is {MOST_PATHS:,}. The algorithms forward and viterbi need no list of paths."
+            )
+
+
+def likeliest(listed: Paths) -> int:
+    """The best path's place in the list. Ties go as in Viterbi, which settles the last state first."""
+    joint = listed.joint
+    tied = np.flatnonzero(joint >= joint.max() - TIE)
+    return int(min(tied, key=lambda n: listed.paths[n, ::-1].tolist()))
+
+
+def _row_sums(model: HmmTables) -> tuple[Table, Table]:
+    states, a, b, end = model.states, model.a, model.b, model.end
+
+    def moves_rule(i: int) -> Expr:
+        onward = over("sum", "j", states, lambda j: a[i, j])
+        return onward + end[i] if end else onward
+
+    def emissions_rule(j: int) -> Expr:
+        return over("sum", "w", b.axes[1], lambda w: b[j, w])
+
+    moves = a.values.sum(axis=1) + (end.values if end else 0)
+    return (
+        Table("a_sum", [states], moves, moves_rule, about="all the moves out of {0}", heading="sum"),
+        Table("b_sum", [states], b.values.sum(axis=1), emissions_rule, about="all that {0} can emit", heading="sum"),
+    )
+
+
+def _costs(n: Cell, *, has_end: bool) -> list[Table]:
+    """For each length of sentence: the paths, and the multiplications with and without a trellis."""
+    lengths = Axis.numbered("length", COSTED_LENGTHS)
+    states, words = n.number, np.arange(1.0, COSTED_LENGTHS + 1)
+
+    def length(at: int) -> Expr:
+        return const(at + 1, "T")
+
+    def listing_rule(at: int) -> Expr:
+        factors = const(2 * (at + 1), "2T")  # a move and an emission for each word, besides the end
+        return (paths[at] * (factors if has_end else factors - 1)).because("A path has about 2T factors")
+
+    def trellis_rule(at: int) -> Expr:
+        edges = 2 * n if has_end else n
+        return (edges + (length(at) - 1) * n * (n + 1)).because("A later cell has N ways in and one emission")
+
+    def counted(name: str, values: Any, rule: Callable[[int], Expr], heading: str, about: str) -> Table:
+        return Table(name, [lengths], values, rule, about=f"{about}, for T = {{0}}", heading=heading, kind="count")
+
+    paths = counted("path_total", states**words, lambda at: n ** length(at), "paths", "how many paths there are")
+    by_list = states**words * (2 * words - 1 + has_end)
+    by_trellis = states * (1 + has_end) + (words - 1) * states * (states + 1)
+    return [
+        paths,
+        counted("listing", by_list, listing_rule, "listing", "multiplications path by path"),
+        counted("trellis", by_trellis, trellis_rule, "trellis", "multiplications with a trellis"),
+    ]
+
+
+def _cost_plot(costs: list[Table]) -> Plot:
+    series = [
+        Series(table.heading, list(enumerate(table.values.tolist(), 1)), "line" if table is costs[1] else "●")
+        for table in costs[1:]
+    ]
+    top = max(float(table.values.max()) for table in costs)
+    return Plot("growth", lambda _: series, "words T", "multiplications", (1, COSTED_LENGTHS), (0, top))
+
+
+def _best_path(model: HmmTables, listed: Paths, joint: Table) -> Table:
+    best, labels = likeliest(listed), model.states.labels
+
+    def rule(t: int) -> Expr:
+        if joint.values[best] == -np.inf:
+            return stated(np.nan, "There is no path: each one meets a zero")
+        tied = np.count_nonzero(joint.values >= joint.values[best] - TIE)
+        tie = f". {tied} paths tie; read from the end, this one is first in sorted order" if tied > 1 else ""
+        return stated(path[t], f"No path has a larger joint probability than {joint[best]}{tie}", [joint[best]])
+
+    path = [labels[j] if joint.values[best] > -np.inf else np.nan for j in listed.paths[best]]
+    return Table(
+        "best_path", [model.times], path, rule, about="the state of the best path at time {0}", heading="state"
+    )
+
+
+def trace(problem: EnumerationProblem) -> Trace:
+    model = hmm.tables(problem)
+    listed = every_path(model.lattice)
+    axis = path_axis(listed, model.states)
+
+    def moves_rule(n: int) -> Expr:
+        q = listed.paths[n]
+        return model.ending(call("product", model.start[q[0]], *(model.a[move] for move in pairwise(q))), q[-1])
+
+    def emissions_rule(n: int) -> Expr:
+        return call("product", *(model.emits(t, j) for t, j in enumerate(listed.paths[n])))
+
+    def factor(name: str, logs: Any, rule: Callable[[int], Expr], form: str, about: str) -> Table:
+        heading = form.format("Q")
+        return Table(name, [axis], logs, rule, about=about, form=form, heading=heading, kind="probability", logs=True)
+
+    def size(name: str, count: int, about: str, reason: str) -> Table:
+        return Table(name, [], count, lambda: stated(count, reason), about=about, kind="count")
+
+    moves = factor("moves", listed.moves, moves_rule, "P({0})", "the probability of taking this path")
+    emissions = factor("emissions", listed.emissions, emissions_rule, "P(O | {0})", "the words, given this path")
+    joint = joint_table(listed, axis, lambda n: moves[n] * emissions[n])
+    total = sum_table(joint, "probability", "P(O)", "the likelihood of the observations")
+    best = _best_path(model, listed, joint)
+    n = size("N", len(model.states), "how many states emit", "Start and end emit nothing, so they are not counted")
+    t = size("T", len(model.times), "how many words were observed", "A path has one state for each word")
+    count = Table(
+        "path_count", [], len(axis), lambda: n.cell**t.cell, about="how many paths there are", form="N^T", kind="count"
+    )
+    a_sum, b_sum = _row_sums(model)
+    costs = _costs(n.cell, has_end=model.end is not None)
+
+    steps = [
+        Step("A row of a says where to go from one state. The model must go somewhere.", a_sum),
+        Step("A row of b says which word one state emits. It always emits one.", b_sum),
+        Step("Any state might lie behind any word, so the choices multiply.", n, t, count, focus=count.cell),
+    ]
+    for at in range(len(axis)) if len(axis) <= STEPPED_PATHS else [None]:
+        steps += [
+            Step("The chance of taking a path is the product of its moves. The words play no part.", moves.part(at)),
+            Step("With the path fixed, each word depends only on its own state.", emissions.part(at)),
+            Step("The model must take the path and say the words, so multiply.", joint.part(at)),
+        ]
+    steps.append(Step("The model took exactly one of the paths, so their probabilities add.", total))
+    results = [n, t, count, total]
+    if possible := total.values > -np.inf:
+        steps.append(Step("Decoding reads the same list, and takes the path with the largest joint.", best))
+    else:
+        verdict, step = model.dead_end(forward(model.lattice)[0])
+        steps.append(Step(step.caption, verdict, best))
+        results.append(verdict)
+    caption = "Each new word multiplies the list by N. To a trellis it only adds a column."
+    steps.append(Step(caption, *costs, focus=costs[1][COSTED_LENGTHS - 1]))
+
+    def exchanged(cell: Cell, tree: Expr) -> Expr:
+        if cell.table is count:
+            return t.cell**n.cell
+        return const(cell.index[0] + 1, "T") ** n.cell if cell.table is costs[0] else tree
+
+    slips = [
+        Slip("no-start", "The start factor is missing. A path pays to enter its first state.", forget(model.start)),
+        Slip(
+            "no-emission",
+            "The emissions are missing. That is only the path: each state must also produce its word.",
+            instead(joint, lambda at: moves[at]),
+        ),
+        Slip(
+            "no-moves",
+            "That is P(O | Q), which takes the path as given. Multiply by P(Q), the chance of taking it.",
+            instead(joint, lambda at: emissions[at]),
+        ),
+        Slip(
+            "best-for-sum",
+            "That is the best path alone. The words may have come by any path, so add them all.",
+            swap("sum", "max", total),
+        ),
+        Slip("t-to-the-n", "That is T^N. Each of T words has N choices: N × N × … = N^T.", exchanged),
+        Slip("n-times-t", "That is N × T. Choices at different words multiply: N^T.", swap("power", "product")),
+        Slip(
+            "start-and-end-counted",
+            "That counts start and end among the states. They emit nothing, so no word can be in them.",
+            misread(n, lambda: n.cell + 2),
+        ),
+        *model.move_slips(),
+    ]
+    views = [
+        Grid("paths Q", [moves, emissions, joint]),
+        Grid("transitions a", [*model.views()[0].tables, a_sum]),
+        Grid("emissions b", [model.b, b_sum]),
+        Grid("result", results),
+        Grid("best", [best], across=True),
+        Grid("cost", costs),
+    ]
+    return Trace(
+        [*views, _cost_plot(costs)],
+        steps,
+        {"path_count": count, "paths": joint, "probability": total, "best_path": best if possible else "undefined"},
+        slips=slips,
+        givens=model.givens,
+        notes=problem.sum_notes(),
+    )
+
+
+def sample(rng: Random) -> dict[str, Any]:
+    """Always these words, so that a question may fix a short sentence and still have fresh tables."""
+    return hmm.sample_of(rng, ["N", "V"], ["time", "flies", "fish"])
+
+
+_JOINT = "Multiply the path's moves, from the start on. Multiply its emissions. Then multiply the two."
+
+ALGORITHM = Algorithm(
+    EnumerationProblem,
+    trace,
+    [every_path, likeliest],
+    hmm.EXAMPLE,
+    sample,
+    [
+        Ask("moves", "The probability of a path", "moves", "Follow the path through a. The words play no part."),
+        Ask("joint", "One path with its words", "joint", _JOINT, conceal=["moves", "emissions"]),
+        Ask(
+            "likelihood",
+            "The likelihood, path by path",
+            "probability",
+            "List every path, find each one's joint probability with the words, and add.",
+            scratch=True,
+            settings={"observations": "time flies"},
+        ),
+        Ask(
+            "count",
+            "How many paths there are",
+            "path_total",
+            "Each word may be in any state that emits.",
+            prompt="How many paths would this model have for a sentence of {0} words?",
+            where=lambda cell: cell.index[0] > 1,
+        ),
+    ],
+)
