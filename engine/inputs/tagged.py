@@ -22,6 +22,10 @@ _CONLLU_WORD = re.compile(r"\d+(?:[-.]\d+)?(?:\t[^\t]*){9}|\d+(?:[-.]\d+)?(?: +\
 _SLASHED = re.compile(r"\S/[^\s/\d]")
 _WORD_HEADING = re.compile(r"(?:word|token|form)s?", re.IGNORECASE)
 _TAG_HEADING = re.compile(r"(?:\w+[ _])?(?:tag|label)s?|[ux]?pos|ner", re.IGNORECASE)
+_ALL_QUOTED = re.compile(r'"[^\t]*"(?:\t"[^\t]*")+')
+_GAP = re.compile(r'\s*(?:[,;]|""(?:[,;\t]"")*)?\s*')
+_MOST_TITLES = 5
+_MOST_CHARACTERS = limits.FILE_BYTES  # more than for plain text, since CoNLL-U spends most of them on other columns
 _FORMS = "Write word/TAG word/TAG …, or a token and its tag on each line."
 
 
@@ -55,7 +59,7 @@ def _slashed(number: int, line: str) -> list[_Pair]:
 
 def _blocks(lines: list[_Line], read: Callable[[int, str], _Pair | None]) -> list[list[_Pair]]:
     """One token to a line. A line with nothing in its cells ends a sentence."""
-    blocks = groupby(lines, key=lambda line: line[1].strip() in ("", ",", ";"))
+    blocks = groupby(lines, key=lambda line: _GAP.fullmatch(line[1]) is not None)
     return [[pair for line in block if (pair := read(*line))] for is_gap, block in blocks if not is_gap]
 
 
@@ -74,7 +78,8 @@ def _conllu_word(number: int, line: str) -> _Pair | None:
 
 
 def _cells(line: str, separator: str) -> list[str]:
-    if separator in (",", ";"):
+    # Between tabs a quotation mark is a token like any other, unless every cell is wrapped in them.
+    if separator in (",", ";") or _ALL_QUOTED.fullmatch(line):
         try:
             return [cell.strip() for cell in next(csv.reader([line], delimiter=separator))]
         except csv.Error:
@@ -82,16 +87,25 @@ def _cells(line: str, separator: str) -> list[str]:
     return [cell.strip() for cell in line.strip().split(separator if separator in line else None)]
 
 
+def _header(rows: list[list[str]]) -> tuple[int, int, int] | None:
+    """The row of headings, which may stand below a title, and its columns for token and tag."""
+    for top, row in enumerate(rows[:_MOST_TITLES]):
+        words = [at for at, cell in enumerate(row) if _WORD_HEADING.fullmatch(cell)]
+        tags = [at for at, cell in enumerate(row) if _TAG_HEADING.fullmatch(cell)]
+        if words and tags and not (row[words[0]].islower() and row[tags[-1]].isupper()):  # word/POS is a token
+            return top, words[0], tags[-1]
+    return None
+
+
 def _columns(lines: list[_Line], sample: list[str]) -> list[list[_Pair]]:
     """The token is in the first column and its tag in the last, unless headings or row numbers say otherwise."""
     separator = next((mark for mark in "\t;," if 2 * sum(mark in line for line in sample) > len(sample)), "\t")
     rows = [_cells(line, separator) for line in sample]
     width = max(sorted(set(map(len, rows))), key=list(map(len, rows)).count)
-    word_at = next((at for at, cell in enumerate(rows[0]) if _WORD_HEADING.fullmatch(cell)), None)
-    tag_at = next((at for at, cell in reversed(list(enumerate(rows[0]))) if _TAG_HEADING.fullmatch(cell)), None)
-    if word_at is not None and tag_at is not None and not (rows[0][word_at].islower() and rows[0][tag_at].isupper()):
-        lines = lines[next(at for at, (_, line) in enumerate(lines) if line == sample[0]) + 1 :]
-        width = len(rows[0])
+    if header := _header(rows):
+        top, word_at, tag_at = header
+        lines = lines[next(at for at, (_, line) in enumerate(lines) if line == sample[top]) + 1 :]
+        width = len(rows[top])
     else:
         word_at, tag_at = int(width > 2 and all(row[0].isdigit() for row in rows)), -1
         # Untagged sentences of equal length would pass for columns, with their last words as tags.
@@ -112,9 +126,9 @@ def _columns(lines: list[_Line], sample: list[str]) -> list[list[_Pair]]:
 
 def _from_lines(texts: list[str]) -> list[list[_Pair]]:
     limits.at_most(limits.TEXT_LINES, len(texts), "its lines")
-    limits.at_most(limits.TEXT_CHARACTERS, sum(map(len, texts)), "its characters")
+    limits.at_most(_MOST_CHARACTERS, sum(map(len, texts)), "its characters")
     lines = list(enumerate(texts, 1))
-    filled = [line for line in texts[:500] if line.strip() not in ("", ",", ";")] or list(filter(str.strip, texts))
+    filled = [line for line in texts[:500] if not _GAP.fullmatch(line)] or list(filter(str.strip, texts))
     sample = [line for line in filled if not line.startswith(("# ", "-DOCSTART-"))] or filled
     if any(_CONLLU_WORD.fullmatch(line.strip()) for line in sample[:20]):
         return _blocks(lines, _conllu_word)
@@ -165,6 +179,6 @@ def _written(corpus: list[TaggedSentence]) -> list[Any]:
 TaggedCorpus = Annotated[
     list[TaggedSentence],
     PlainValidator(_read),
-    from_text(re.compile(r"\r\n?|\n").split, limits.TEXT_CHARACTERS),
+    from_text(re.compile(r"\r\n?|\n").split, _MOST_CHARACTERS),
     PlainSerializer(_written),
 ]

@@ -211,12 +211,19 @@ ALGORITHM = Algorithm(
             "Add up the ways on: a transition, the next state's emission of the next word, and its β.",
             where=lambda cell: cell.index[0] < len(cell.table.axes[0]) - 1,
         ),
-        Ask("posterior", "A state's posterior", "gamma", "Take the paths through this cell as a share of all paths.", conceal=["gamma"]),
+        Ask(
+            "posterior",
+            "A state's posterior",
+            "gamma",
+            "Take the paths through this cell as a share of all paths.",
+            conceal=["gamma"],
+        ),
         Ask(
             "emission",
             "A re-estimated emission",
             "b_new",
             "Add the state's posteriors at this word, and divide by its posteriors at all the words.",
+            prompt='These are the posteriors. Re-estimate the probability that {0} emits "{1}", with no smoothing.',
             conceal=["word_count", "c"],
         ),
         Ask(
@@ -224,6 +231,7 @@ ALGORITHM = Algorithm(
             "A re-estimated transition",
             "a_new",
             "Divide as if the expected counts were real.",
+            prompt="These are the expected counts. Re-estimate the move from {0} to {1}, with no smoothing.",
             conceal=["out"],
         ),
     ],

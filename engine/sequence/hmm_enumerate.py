@@ -110,7 +110,9 @@ def _cost_plot(costs: list[Table]) -> Plot:
         for table in costs[1:]
     ]
     top = max(float(table.values.max()) for table in costs)
-    return Plot("growth", lambda _: series, "words T", "multiplications", (1, COSTED_LENGTHS), (0, top))
+    return Plot(
+        "growth", lambda _: series, "words T", "multiplications", (0, COSTED_LENGTHS + 0.5), (-0.1 * top, 1.05 * top)
+    )
 
 
 def _best_path(model: HmmTables, listed: Paths, joint: Table) -> Table:
@@ -263,6 +265,7 @@ ALGORITHM = Algorithm(
             "Each word may be in any state that emits.",
             prompt="How many paths would this model have for a sentence of {0} words?",
             where=lambda cell: cell.index[0] > 1,
+            scratch=True,
         ),
     ],
 )

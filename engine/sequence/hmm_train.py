@@ -139,11 +139,17 @@ def _decoding(trained: Rows, words: list[str]) -> tuple[list[Grid], list[Step], 
 
     chain = replace(model.chain, move=move)
     best = best_path(chain)
+    failure = None if best.possible else model.dead_end(best.run.best)
+
+    def joint_rule() -> Expr:
+        largest = chain.ways_out("max", best.v)
+        return largest.because(failure[1].caption) if failure else largest
+
     joint = Table(
         "probability",
         [],
         best.run.score,
-        lambda: chain.ways_out("max", best.v),
+        joint_rule,
         about="the joint probability of best path and words",
         form="P(Q, O)",
         kind="probability",
@@ -159,12 +165,13 @@ def _decoding(trained: Rows, words: list[str]) -> tuple[list[Grid], list[Step], 
         for t, word in enumerate(words)
     ]
     results = [joint]
-    if best.possible:
-        steps.append(Step("Start from the best last cell, and follow the pointers back.", best.path, joint))
-    else:
-        verdict, step = model.dead_end(best.run.best)
-        steps.append(Step(step.caption, verdict, best.path, joint))
+    if failure:
+        verdict, step = failure
+        steps.append(Step(step.caption, verdict, best.path))
         results.append(verdict)
+    else:
+        steps.append(Step("Start from the best last cell, and follow the pointers back.", best.path))
+    steps.append(Step("This is the score of the best path. Every factor in it is a ratio of counts.", joint))
     views = [
         best.grid("trellis v"),
         Grid("pointers", [best.back], across=True),

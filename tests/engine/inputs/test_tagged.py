@@ -30,6 +30,8 @@ def conllu(number, form, upos="_", xpos="_"):
         "add\tV\n1/2\tNUM\n\t\n#\tSYM\ncafé\tN\n",
         "add   V\n1/2   NUM\n\n\n#     SYM\ncafé  N",
         "token,tag\nadd,V\n1/2,NUM\n,\n#,SYM\ncafé,N",
+        "sep=,\nMy corpus,\ntoken,tag\nadd,V\n1/2,NUM\n\n#,SYM\ncafé,N",
+        '"token"\t"tag"\n"add"\t"V"\n"1/2"\t"NUM"\n""\t""\n"#"\t"SYM"\n"café"\t"N"',
         "Tag;Word\nV;add\nNUM;1/2\n;\nSYM;#\nN;café",
         "-DOCSTART- -X- O\n\nadd VB V\n1/2 CD NUM\n\n# SYM SYM\ncafé NN N",
         "1\tadd\tV\n2\t1/2\tNUM\n\n1\t#\tSYM\n2\tcafé\tN",
