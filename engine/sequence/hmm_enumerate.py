@@ -9,12 +9,9 @@ import numpy as np
 
 from engine.algorithm import Algorithm, Ask
 from engine.core import (
-    Axis,
     Cell,
     Expr,
     Grid,
-    Plot,
-    Series,
     Slip,
     Step,
     Table,
@@ -25,19 +22,21 @@ from engine.core import (
     instead,
     misread,
     over,
+    pick,
     stated,
     swap,
 )
+from engine.core.expr import Over, sources
 from engine.core.numbers import TIE
 from engine.errors import InputError
 from engine.sequence import hmm
 from engine.sequence.hmm import HmmProblem, HmmTables
 from engine.sequence.lattice import forward
-from engine.sequence.paths import Paths, every_path, joint_table, path_axis, sum_table
+from engine.sequence.path_costs import COSTED_LENGTHS, cost_plot, cost_tables
+from engine.sequence.paths import MOST_TERMS, Paths, every_path, joint_table, path_axis, sum_table
 
 MOST_PATHS = 100_000
 STEPPED_PATHS = 32  # a longer list fills at once
-COSTED_LENGTHS = 8
 
 
 class EnumerationProblem(HmmProblem):
@@ -75,60 +74,26 @@ def _row_sums(model: HmmTables) -> tuple[Table, Table]:
     )
 
 
-def _costs(n: Cell, *, has_end: bool) -> list[Table]:
-    """For each length of sentence: the paths, and the multiplications with and without a trellis."""
-    lengths = Axis.numbered("length", COSTED_LENGTHS)
-    states, words = n.number, np.arange(1.0, COSTED_LENGTHS + 1)
+def _best_path(model: HmmTables, listed: Paths, joint: Table) -> tuple[Table, Table]:
+    """The winning row of the list, and its state at each time."""
+    best, axis, labels = likeliest(listed), joint.axes[0], model.states.labels
+    possible, tied = joint.values[best] > -np.inf, np.count_nonzero(joint.values >= joint.values[best] - TIE)
 
-    def length(at: int) -> Expr:
-        return const(at + 1, "T")
-
-    def listing_rule(at: int) -> Expr:
-        factors = const(2 * (at + 1), "2T")  # a move and an emission for each word, besides the end
-        return (paths[at] * (factors if has_end else factors - 1)).because("A path has about 2T factors")
-
-    def trellis_rule(at: int) -> Expr:
-        edges = 2 * n if has_end else n
-        return (edges + (length(at) - 1) * n * (n + 1)).because("A later cell has N ways in and one emission")
-
-    def counted(name: str, values: Any, rule: Callable[[int], Expr], heading: str, about: str) -> Table:
-        return Table(name, [lengths], values, rule, about=f"{about}, for T = {{0}}", heading=heading, kind="count")
-
-    paths = counted("path_total", states**words, lambda at: n ** length(at), "paths", "how many paths there are")
-    by_list = states**words * (2 * words - 1 + has_end)
-    by_trellis = states * (1 + has_end) + (words - 1) * states * (states + 1)
-    return [
-        paths,
-        counted("listing", by_list, listing_rule, "listing", "multiplications path by path"),
-        counted("trellis", by_trellis, trellis_rule, "trellis", "multiplications with a trellis"),
-    ]
-
-
-def _cost_plot(costs: list[Table]) -> Plot:
-    series = [
-        Series(table.heading, list(enumerate(table.values.tolist(), 1)), "line" if table is costs[1] else "●")
-        for table in costs[1:]
-    ]
-    top = max(float(table.values.max()) for table in costs)
-    return Plot(
-        "growth", lambda _: series, "words T", "multiplications", (0, COSTED_LENGTHS + 0.5), (-0.1 * top, 1.05 * top)
-    )
-
-
-def _best_path(model: HmmTables, listed: Paths, joint: Table) -> Table:
-    best, labels = likeliest(listed), model.states.labels
-
-    def rule(t: int) -> Expr:
-        if joint.values[best] == -np.inf:
+    def winner_rule() -> Expr:
+        if not possible:
             return stated(np.nan, "There is no path: each one meets a zero")
-        tied = np.count_nonzero(joint.values >= joint.values[best] - TIE)
+        if tied == 1 and len(axis) <= MOST_TERMS:
+            return over("argmax", "Q", axis, lambda n: joint[n])
         tie = f". {tied} paths tie; read from the end, this one is first in sorted order" if tied > 1 else ""
-        return stated(path[t], f"No path has a larger joint probability than {joint[best]}{tie}", [joint[best]])
+        return stated(axis.labels[best], f"No path has a larger joint than {joint[best]}{tie}", [joint[best]])
 
-    path = [labels[j] if joint.values[best] > -np.inf else np.nan for j in listed.paths[best]]
-    return Table(
-        "best_path", [model.times], path, rule, about="the state of the best path at time {0}", heading="state"
-    )
+    def state_rule(t: int) -> Expr:
+        return pick(winner.cell, axis, lambda n: const(labels[listed.paths[n, t]]))
+
+    winner = Table("winner", [], axis.labels[best] if possible else np.nan, winner_rule, about="the likeliest path")
+    path = [labels[j] if possible else np.nan for j in listed.paths[best]]
+    about = "the state of the best path at time {0}"
+    return winner, Table("best_path", [model.times], path, state_rule, about=about, heading="state")
 
 
 def trace(problem: EnumerationProblem) -> Trace:
@@ -154,14 +119,14 @@ def trace(problem: EnumerationProblem) -> Trace:
     emissions = factor("emissions", listed.emissions, emissions_rule, "P(O | {0})", "the words, given this path")
     joint = joint_table(listed, axis, lambda n: moves[n] * emissions[n])
     total = sum_table(joint, "probability", "P(O)", "the likelihood of the observations")
-    best = _best_path(model, listed, joint)
+    winner, best = _best_path(model, listed, joint)
     n = size("N", len(model.states), "how many states emit", "Start and end emit nothing, so they are not counted")
     t = size("T", len(model.times), "how many words were observed", "A path has one state for each word")
     count = Table(
         "path_count", [], len(axis), lambda: n.cell**t.cell, about="how many paths there are", form="N^T", kind="count"
     )
     a_sum, b_sum = _row_sums(model)
-    costs = _costs(n.cell, has_end=model.end is not None)
+    costs = cost_tables(n.cell, has_end=model.end is not None)
 
     steps = [
         Step("A row of a says where to go from one state. The model must go somewhere.", a_sum),
@@ -175,12 +140,12 @@ def trace(problem: EnumerationProblem) -> Trace:
             Step("The model must take the path and say the words, so multiply.", joint.part(at)),
         ]
     steps.append(Step("The model took exactly one of the paths, so their probabilities add.", total))
-    results = [n, t, count, total]
+    results = [n, t, count, total, winner]
     if possible := total.values > -np.inf:
-        steps.append(Step("Decoding reads the same list, and takes the path with the largest joint.", best))
+        steps.append(Step("Decoding reads the same list, and takes the path with the largest joint.", winner, best))
     else:
         verdict, step = model.dead_end(forward(model.lattice)[0])
-        steps.append(Step(step.caption, verdict, best))
+        steps.append(Step(step.caption, verdict, winner, best))
         results.append(verdict)
     caption = "Each new word multiplies the list by N. To a trellis it only adds a column."
     steps.append(Step(caption, *costs, focus=costs[1][COSTED_LENGTHS - 1]))
@@ -225,7 +190,7 @@ def trace(problem: EnumerationProblem) -> Trace:
         Grid("cost", costs),
     ]
     return Trace(
-        [*views, _cost_plot(costs)],
+        [*views, cost_plot(costs)],
         steps,
         {"path_count": count, "paths": joint, "probability": total, "best_path": best if possible else "undefined"},
         slips=slips,
@@ -239,6 +204,11 @@ def sample(rng: Random) -> dict[str, Any]:
     return hmm.sample_of(rng, ["N", "V"], ["time", "flies", "fish"])
 
 
+def _has_one_winner(state: Cell) -> bool:
+    return isinstance(sources(state.tree)[0].tree, Over)
+
+
+_TWO_WORDS = {"observations": "time flies"}
 _JOINT = "Multiply the path's moves, from the start on. Multiply its emissions. Then multiply the two."
 
 ALGORITHM = Algorithm(
@@ -256,7 +226,19 @@ ALGORITHM = Algorithm(
             "probability",
             "List every path, find each one's joint probability with the words, and add.",
             scratch=True,
-            settings={"observations": "time flies"},
+            settings=_TWO_WORDS,
+        ),
+        Ask("list", "Every path's joint", "joint", _JOINT, kind="table", scratch=True, settings=_TWO_WORDS),
+        Ask(
+            "best",
+            "Decoding, path by path",
+            "best_path",
+            "The likeliest path has the largest joint probability with the words.",
+            kind="sequence",
+            prompt="Which path is the likeliest, given the words?",
+            where=_has_one_winner,
+            conceal=["joint"],
+            settings=_TWO_WORDS,
         ),
         Ask(
             "count",

@@ -7,8 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Array
-from engine.core import Axis, Expr, Table, over
+from engine.core import Axis, Expr, Table, over, stated
+from engine.core.numbers import from_log
 from engine.sequence.lattice import Lattice
+
+MOST_TERMS = 1_024  # over more paths, a tree takes too long to explain
 
 
 class Paths(NamedTuple):
@@ -41,9 +44,11 @@ def joint_table(listed: Paths, axis: Axis, rule: Callable[[int], Expr]) -> Table
 
 
 def sum_table(joint: Table, name: str, form: str, about: str) -> Table:
+    log_total = np.logaddexp.reduce(joint.values)
+
     def rule() -> Expr:
+        if joint.size > MOST_TERMS:
+            return stated(from_log(log_total), f"It is the sum of all {joint.size:,} joints in the list of paths")
         return over("sum", "Q", joint.axes[0], lambda n: joint[n])
 
-    return Table(
-        name, [], np.logaddexp.reduce(joint.values), rule, about=about, form=form, kind="probability", logs=True
-    )
+    return Table(name, [], log_total, rule, about=about, form=form, kind="probability", logs=True)

@@ -44,6 +44,14 @@ def test_the_costs_are_the_multiplications_in_the_working(changes):
     assert listed.trace.tables["trellis"][2].raw == multiplications(forward, "alpha", "probability")
 
 
+def test_a_long_list_is_summed_without_a_tree():
+    changes = {"observations": "fans cheer " * 6}
+    listed, decoded = (catalog.run(name).changed(changes).trace for name in ("hmm-enumerate", "viterbi"))
+    assert listed.tables["probability"].cell.raw == pytest.approx(decoded.tables["total"].cell.raw)
+    assert "all 4,096 joints" in listed.tables["probability"].cell.tree.reason
+    assert listed.result["best_path"] == decoded.result["path"]
+
+
 def share(counts, row, column):
     total = sum(count for (first, _), count in counts.items() if first == row)
     return pytest.approx(counts[row, column] / total) if total else "undefined"
