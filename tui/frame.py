@@ -4,13 +4,19 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Protocol
 
-from engine.core import Plot
-from tui.text import Line
+from engine.core import Plot, Series
+from tui.text import Line, Role
 
 
 class Plotted(NamedTuple):
     plot: Plot
     step: int
+
+
+def series_roles(series: Sequence[Series]) -> list[Role]:
+    """The colour of each series, in the plot and in its legend."""
+    roles: list[Role] = ["accent", "source", "changed", "right", "wrong"]
+    return [roles[at % len(roles)] for at in range(len(series))]
 
 
 class Editable(NamedTuple):

@@ -55,7 +55,10 @@ class Explanation:
         return f"{numbers} {self.result}" if numbers not in ("", self.result[2:]) else self.result[2:]
 
     def __str__(self) -> str:
-        return " ".join([self.name, *map(text_of, self.lines())]) + "".join(f". {note}" for note in self.notes)
+        working = " ".join([self.name, *map(text_of, self.lines())])
+        return (
+            (" " if working.endswith(".") else ". ").join([working, ". ".join(self.notes)]) if self.notes else working
+        )
 
 
 def _in_logs(cell: Cell, notation: Notation) -> bool:

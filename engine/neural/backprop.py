@@ -47,7 +47,7 @@ def _power_slope(base: Expr, exponent: Expr) -> Expr:
 
 
 # The slope along each operand's edge, given the result y and the operands.
-_SLOPES: dict[str, Callable[..., list[Expr]]] = {
+SLOPES: dict[str, Callable[..., list[Expr]]] = {
     "same": lambda y, a: [const(1)],
     "sum": lambda y, a, b: [const(1).because("A sum passes a change on as it is")] * 2,
     "minus": lambda y, a, b: [const(1).because("A change passes on as it is"), const(-1).because("It is subtracted")],
@@ -117,7 +117,7 @@ def trace(problem: BackpropProblem) -> Trace:
     def edge_rule(e: int) -> Expr:
         source, target = links[e]
         step = program[target]
-        each = _SLOPES[step.operation](at(target), *map(at, step.operands))
+        each = SLOPES[step.operation](at(target), *map(at, step.operands))
         return call("sum", *(slope for x, slope in zip(step.operands, each, strict=True) if x == source))
 
     def gradient_rule(n: int) -> Expr:

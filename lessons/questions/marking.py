@@ -54,7 +54,7 @@ class Key:
 
     def _near(self, given: Value, value: Value) -> bool:
         if isinstance(given, str) and isinstance(value, str):
-            return given.casefold() == value.casefold()
+            return same_text(given, value, exact=self.exact)
         return close(given, value, TIE if self.exact and is_whole(value) else TOLERANCE)
 
 
@@ -81,6 +81,11 @@ class Verdict:
         said = list(dict.fromkeys(map(str, self.diagnoses)))
         opening = ["More than one slip gives that."] if len(said) > 1 and self.given else []
         return [*filter(None, [self.note]), *opening, *said]
+
+
+def same_text(given: Value, value: Value, *, exact: bool) -> bool:
+    one, other = (str(text) if exact else str(text).casefold() for text in (given, value))
+    return one.split() == other.split()
 
 
 def written(answer: Answer, digits: int = 4) -> str:

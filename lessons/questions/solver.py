@@ -14,7 +14,7 @@ from engine.core.formula import text_of, with_names, with_numbers
 from engine.core.numbers import DIGITS, Value, close
 from engine.core.rework import Rework, TooMuchWork, ancestors, tied_values
 from engine.errors import InputError
-from lessons.questions.marking import Answer, Diagnosis, Key, Readings, Trap, as_readings
+from lessons.questions.marking import Answer, Diagnosis, Key, Readings, Trap, as_readings, same_text
 
 MOST_REDONE = 1_500  # cells; beyond these the stored values stand
 ROUNDING_DRIFT = 0.04  # rounding along the way may move an answer this far, and no further
@@ -107,9 +107,10 @@ class Target:
         for cell in self.solver.in_order(self.cells):
             if not isinstance(cell.value, str) or cell.tree is None:
                 return False
-            wanted = {str(reading).casefold() for reading in typed[cell]}
             options = tied_values(cell.tree, lambda source: chosen.get(source, source.value))
-            if (label := next((x for x in options if str(x).casefold() in wanted), None)) is None:
+            exact = cell.table.kind == "count"
+            fitting = (x for x in options for reading in typed[cell] if same_text(reading, x, exact=exact))
+            if (label := next(fitting, None)) is None:
                 return False
             chosen[cell] = label
         return True

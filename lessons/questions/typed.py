@@ -58,7 +58,7 @@ def _labels(text: str, key: str) -> list[Value]:
     bare = text.rpartition("=")[2].strip().rstrip(".").strip("'\"`‘’“”[]()") or text
     spellings = [text, bare, bare.rpartition("/")[2]]  # fish/N
     if key in _YES_OR_NO.values():
-        spellings.append(_YES_OR_NO.get(bare.lower(), bare))
+        spellings.append(_YES_OR_NO.get(bare.lower(), bare.lower()))
     return list(dict.fromkeys(spelling for spelling in spellings if spelling))
 
 

@@ -10,9 +10,9 @@ from engine.core.explain import NOTATIONS
 from engine.core.names import find_shown, position_of
 from engine.core.views import View
 from engine.errors import InputError, quoted
-from tui.frame import Frame, Inset, Plotted
+from tui.frame import Frame, Inset, Plotted, series_roles
 from tui.shell import Shell
-from tui.text import Line, Span, line_width, spread
+from tui.text import Line, Span, line_width, shortened, spread, wrap
 from tui.views import grid, panels
 from tui.views.look import Look, Scroll
 from tui.views.panels import Panel
@@ -120,9 +120,15 @@ class Board:
         series = plot.series(self.step)
         width = min(whole, 2 * PLOT_SIZE[0]) if any(each.labels for each in series) else min(width, PLOT_SIZE[0])
         height = min(height, PLOT_SIZE[1])
-        marks = [f"{'─' if each.mark == 'line' else each.mark} {each.label}" for each in series if each.label]
-        legend = [Span(f"{plot.y_label} against {plot.x_label}", "strong")], [Span("  ".join(marks), "dim")]
-        lines = [legend[0], *([Span(" " * width)] for _ in range(height - 2)), legend[1]]
+        keys = [
+            Span(shortened(f"{'─' if each.mark == 'line' else each.mark} {each.label}", width - 2) + "  ", role, each)
+            for each, role in zip(series, series_roles(series), strict=True)
+            if each.label
+        ]
+        legend = [[span._replace(target=None) for span in line] for line in wrap(keys, width)[:2]]
+        title = [Span(shortened(f"{plot.y_label} against {plot.x_label}", width), "strong")]
+        height -= len(legend) - 1
+        lines = [title, *([Span(" " * width)] for _ in range(height - 2)), *legend]
         return lines, Inset(Plotted(plot, self.step), 1, 0, width, height - 2)
 
     def _tabs(self, width: int) -> Line:

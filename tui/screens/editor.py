@@ -59,7 +59,7 @@ class EditorScreen(Screen):
             del self._drafts[key]
 
     def _changes(self) -> dict[str, str | None]:
-        return {key: text if text.strip() else None for key, text in self._drafts.items()}
+        return {key: text if text.strip("\n") else None for key, text in self._drafts.items()}
 
     def draw(self, width: int, height: int) -> Frame:
         below: list[Line] = []

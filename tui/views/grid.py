@@ -23,7 +23,8 @@ def draw(grid: Grid, look: Look, anchor: Cell, scroll: Scroll, width: int, heigh
     parts = [("rows", scroll.top, len(body) - 1, rows), ("columns", scroll.left, shown, columns)]
     if extent := [f"{name} {first + 1:,}–{first + n:,} of {total:,}" for name, first, n, total in parts if n < total]:
         body.append([Span("… " + ", ".join(extent), "dim")])
-    return lines + body
+    is_cramped = lines or shown == 1  # one column is shown however narrow the room
+    return [fitted(line, width) if is_cramped and line_width(line) > width else line for line in lines + body]
 
 
 def _window(grid: Grid, look: Look, at: Place, scroll: Scroll, width: int, room: int) -> tuple[list[Line], int]:

@@ -7,11 +7,11 @@ from itertools import product
 from textual_plot import HiResMode, PlotWidget
 
 from engine.core import Series
-from tui.frame import Plotted
+from tui.frame import Plotted, series_roles
 from tui.text import shortened, visible, width_of
+from tui.widgets.paper import COLOURS
 
 LONGEST_LABEL = 14
-_COLOURS = ["green", "yellow", "magenta", "red", "blue"]
 
 
 class Chart(PlotWidget, can_focus=False):
@@ -28,14 +28,13 @@ class Chart(PlotWidget, can_focus=False):
     def show(self, content: Plotted) -> None:
         self.content, plot = content, content.plot
         self.clear()
-        drawn = [series for series in plot.series(content.step) if series.points]
-        for number, series in enumerate(drawn):
-            x, y = zip(*series.points, strict=True)
-            before = sum((other.mark == "line") == (series.mark == "line") for other in drawn[:number])
-            if series.mark == "line":
-                self.plot(x, y, line_style=["cyan", *_COLOURS][before % 6], hires_mode=HiResMode.BRAILLE)
-            else:
-                self.scatter(x, y, marker=series.mark, marker_style=f"bold {_COLOURS[before % 5]}")
+        drawn = plot.series(content.step)
+        for series, role in zip(drawn, series_roles(drawn), strict=True):
+            x, y = ([point[axis] for point in series.points] for axis in (0, 1))
+            if x and series.mark == "line":
+                self.plot(x, y, line_style=COLOURS[role], hires_mode=HiResMode.BRAILLE)
+            elif x:
+                self.scatter(x, y, marker=series.mark, marker_style=COLOURS[role])
         self.set_xlimits(*_widened(*plot.x_limits))
         self.set_ylimits(*_widened(*plot.y_limits))
         self.set_xticks(_ticks(*plot.x_limits))

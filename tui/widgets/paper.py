@@ -14,7 +14,7 @@ from textual.widget import Widget
 from tui.text import Line, Role, line_width, visible, width_of
 
 # The terminal's own sixteen colours, so that light and dark themes both read well.
-_COLOURS: dict[Role, str] = {
+COLOURS: dict[Role, str] = {
     "": "none",
     "strong": "bold",
     "emphasis": "italic",
@@ -48,7 +48,7 @@ class Paper(Widget):
 
     @cached_property
     def _role_styles(self) -> dict[Role, Style]:
-        return {role: self.rich_style + Style.parse(colour) for role, colour in _COLOURS.items()}
+        return {role: self.rich_style + Style.parse(colour) for role, colour in COLOURS.items()}
 
     def render_line(self, y: int) -> Strip:
         line, styles = self.lines[y] if y < len(self.lines) else [], self._role_styles

@@ -38,9 +38,15 @@ def status(blank, text):
     return blank.mark(text, {}).status
 
 
-def spellings(value, is_count):
+def spellings(value, is_exact):
     if isinstance(value, str):
-        return [value, value.upper(), f" {value} ", f"'{value}'", f"word/{value}" if "/" not in value else value]
+        return [
+            value,
+            value if is_exact else value.upper(),
+            f" {value} ",
+            f"'{value}'",
+            f"word/{value}" if "/" not in value else value,
+        ]
     number = float(value)
     mantissa, exponent = f"{number:.6e}".split("e")
     exact = [
@@ -55,7 +61,7 @@ def spellings(value, is_count):
         f"≈{show(value)}",
         f"2*({number!r})/2={show(value)}",
     ]
-    return exact if is_count else [*exact, show(value, 3)]
+    return exact if is_exact else [*exact, show(value, 3)]
 
 
 @every_skill

@@ -140,6 +140,10 @@ def test_tolerance_is_relative_and_counts_are_exact():
     assert status("1001", 1000, exact=True) == "wrong"
 
 
+def test_case_counts_only_where_marking_is_exact():
+    assert [status("the  Cat", "the cat", exact=exact) for exact in (False, True)] == ["right", "wrong"]
+
+
 def test_a_chain_is_judged_by_its_last_link():
     assert status("0.63 * 0.2 = 0.128", 0.126) == "wrong"
 
