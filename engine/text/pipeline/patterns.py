@@ -92,7 +92,10 @@ def read_pattern(
 
 
 def _either(branches: Sequence[_Piece]) -> _Piece:
-    """POSIX takes the longest alternative and Python the first, so those that can be longest go first."""
+    """POSIX takes the longest alternative and Python the first, so those that can be longest go first.
+
+    That is not exact where a shorter alternative would let the rest match more, or as much.
+    """
     ordered = sorted(branches, key=lambda branch: -branch.longest)
     return _Piece("|".join(branch.source for branch in ordered), ordered[0].longest)
 

@@ -35,7 +35,7 @@ BASIC = [
     *["the", "^a", "ing$", "[A-Z]", "[^a-z ]", "a*", "^$", ".", "x+y", r"a\+", r"s\(ing\)*", r"\(.\)\1", r"a\{2\}"],
     *[r"the\|then", r"\<c", r"g\>", r"\w\w*", "[[:digit:]][[:digit:]]*", r"\.", "[]x-]", "*a", r"\bthe\b", "t.*e"],
 ]
-EXTENDED = ["the|then", "(s|sing)(ing)?", "[0-9]+", "^(a|b)+", "a{1,2}", "[a-z]+ing", r"x\+", "(.) (.)", "c?at$"]
+EXTENDED = ["the|then", "(s|si|sin)g?", "[0-9]+", "^(a|b)+", "a{1,2}", "[a-z]+ing", r"x\+", "(.) (.)", "c?at$"]
 PROGRAMS = [
     *["{print $2}", "{print $NF, NF}", "{print NR, $1 $2}", "$1 > 9", '$1 == "the" {print $2}', "/ing/ {print $1}"],
     *["{s += $1} END {print s, NR}", "NR % 2 == 0", "!seen[$1]++", "$2 ~ /^[a-z]+$/ && NF > 2", "$1 < $2", "!NF"],
@@ -80,9 +80,18 @@ def stage(rng):
             f"grep {extended} {flags('ivcnowx')} '{pattern}' {pick(['', '', 'a.txt b.txt'])}",
             f"""sort {flags("nrufs")} {pick(["", "", "-t,", "-t ' '"])} {key}""",
             f"uniq {flags('cdui')}",
-            f"""tr {pick(["", "-s", "-c", "-sc"])} {pick(["a-z", "A-Za-z", "'[:alpha:]'", "' ,'", "aeg"])} """
+            f"""tr {pick(["", "-s", "-c", "-sc"])} {pick(["a-z", "A-Za-z", "' ,'", "aeg"])} """
             + pick([r"'\n'", "xy", "A-C", r"'[\012*]'"]),
-            pick(["tr -d 'a-e'", r"tr -cd 'a-z\n'", "tr -s ' a'", "tr '[:upper:]' '[:lower:]'", r"tr -ds a '\n'"]),
+            pick(
+                [
+                    "tr -d 'a-e'",
+                    r"tr -sc '[:alpha:]' '\n'",
+                    r"tr -cd 'a-z\n'",
+                    "tr -s ' a'",
+                    "tr '[:upper:]' '[:lower:]'",
+                    r"tr -ds a '\n'",
+                ]
+            ),
             f"wc {flags('lwc')} {pick(['', '', 'a.txt', '< a.txt', 'a.txt b.txt', '- b.txt'])}",
             f"""cut {pick(["-c", "-f", "-d, -f", "-s -d ' ' -f "])}{pick(["1", "2", "3,1", "2-", "-2", "1-2,2-3"])}""",
             f"""paste {pick(["", "-s", "-d,", "-sd ',;'"])} {pick(["-", "- -", "a.txt -", "a.txt b.txt"])}""",

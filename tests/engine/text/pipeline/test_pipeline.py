@@ -42,6 +42,7 @@ def printed(command, stdin="", **more):
         ("cat << END", "here-document"),
         ("tr a b a.txt", "It reads no files: use < or a pipe"),
         ("tr z-a x", "runs backwards"),
+        ("tr -c '[:alpha:]' xy", "only be turned into a single character"),
         ("cut -f 0", "positions count from 1"),
         (r"cut -d '\t' -f 1", "Without -d it is a tab"),
         ("sort -k 1.2", "The key '1.2' is not supported"),
