@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 
 # id: (title, module under engine), in teaching order
 _ENTRIES = {
-    "pipeline": ("Unix pipeline", "text.pipeline"),
     "regex": ("Regular expressions", "text.regex"),
+    "pipeline": ("Unix pipeline", "text.pipeline"),
     "tokenize": ("Tokens and types", "text.tokenize"),
     "max-match": ("Maximum matching", "text.max_match"),
     "sentence-split": ("Sentence segmentation", "text.sentence_split"),
