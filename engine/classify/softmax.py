@@ -75,6 +75,7 @@ def normalised(z: Table, prefix: str = "") -> Normalised:
         lambda *at: row(*at[:-1])[0][at[-1]],
         lambda *at: call("exp", z[at]),
         about=f"e to the power of the score of class {own}",
+        form=f"{prefix}exp score({', '.join(f'{{{at}}}' for at in range(len(z.axes)))})",  # exp(1) would read as e
         heading="exp {}" if leading else "exp",
         logs=True,
     )

@@ -18,6 +18,7 @@ from tui.views.prose import MEASURE
 AUTOPLAY_SECONDS = 1.5
 TALL = 30  # from this height a page's prose stays in view past its first step
 CAPTION_ROWS = 2
+PLOT_ROWS = 10
 
 
 class Stepping(Part):
@@ -70,12 +71,12 @@ class Stepping(Part):
         walk = self.original if run is self.original.run else self.original.carried_to(run)
         step = walk.last if self.step == old.last else walk.step_like(old, self.step, walk.last)
         before = None if walk is self.original else old.run.trace
-        view = self.board.view.title
+        plot = None if self.board.view.tables else self.board.view.title
         self._open(walk, Look(notation=self.board.look.notation, before=before), step)
         if twin := run.trace.twin_of(cursor):
             self.board.present(twin)
-        if view != self.board.view.title:
-            self.board.show(next((each for each in run.trace.views if each.title == view), self.board.view))
+        if plot:
+            self.board.show(next((each for each in run.trace.views if each.title == plot), self.board.view))
         self.shell.notice = " ".join(run.trace.notes)
 
     def draw(self, width: int, height: int) -> Frame:
@@ -86,7 +87,8 @@ class Stepping(Part):
         layouts = [[*intro, [], *caption, []], [*intro, []], intro] if intro else [[*caption, []], caption]
         for above in layouts[self._tight_at == (width, height) and not intro :]:
             frame = self.why.draw(width, height - len(above)).under(above)
-            if not (self.board.is_cut or self.board.left_out) or height >= TALL:
+            is_flat = frame.inset is not None and frame.inset.height < PLOT_ROWS
+            if not (self.board.is_cut or self.board.left_out or is_flat) or height >= TALL:
                 break
             self._tight_at = self._tight_at if intro else (width, height)
         return frame
