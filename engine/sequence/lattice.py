@@ -119,16 +119,20 @@ class Chain:
     move: Callable[[int, int, int], Expr]  # (time of arrival, from, to)
     emit: Callable[[int, int], Expr] | None = None  # (time, state); None where the moves hold the words too
     end: Callable[[int], Expr] | None = None  # (state)
+    adds: bool = False  # the expressions are scores, the logs of weights; for the max pass only
 
     @property
     def last(self) -> int:
         return len(self.times) - 1
 
+    def then(self, reached: Expr, further: Expr) -> Expr:
+        return reached + further if self.adds else reached * further
+
     def emitting(self, reached: Expr, t: int, j: int) -> Expr:
-        return reached * self.emit(t, j) if self.emit else reached
+        return self.then(reached, self.emit(t, j)) if self.emit else reached
 
     def ending(self, reached: Expr, j: int) -> Expr:
-        return reached * self.end(j) if self.end else reached
+        return self.then(reached, self.end(j)) if self.end else reached
 
     def fill_order(self) -> Iterator[tuple[int, int | None]]:
         """(time, state) for each step; the state is None where a step fills a whole column."""
@@ -137,7 +141,9 @@ class Chain:
 
     def ways_in(self, operation: str, trellis: Table, t: int, j: int) -> Expr:
         winner = "" if operation == "sum" else "The best way in is from {}"
-        return over(operation, "i", self.states, lambda i: trellis[t - 1, i] * self.move(t, i, j), winner=winner)
+        return over(
+            operation, "i", self.states, lambda i: self.then(trellis[t - 1, i], self.move(t, i, j)), winner=winner
+        )
 
     def ways_out(self, operation: str, trellis: Table) -> Expr:
         return over(operation, "j", self.states, lambda j: self.ending(trellis[self.last, j], j))
@@ -146,7 +152,7 @@ class Chain:
         """The product of the weights on one path."""
         factors = self.emitting(self.start(path[0]), 0, path[0])
         for t in range(1, len(path)):
-            factors = self.emitting(factors * self.move(t, path[t - 1], path[t]), t, path[t])
+            factors = self.emitting(self.then(factors, self.move(t, path[t - 1], path[t])), t, path[t])
         return self.ending(factors, path[-1])
 
 
@@ -156,7 +162,7 @@ def trellis(chain: Chain, operation: str, name: str, logs: Array, **looks: Any) 
     def rule(t: int, j: int) -> Expr:
         return chain.emitting(chain.ways_in(operation, table, t, j) if t else chain.start(j), t, j)
 
-    table = Table(name, [chain.times, chain.states], logs, rule, logs=True, **looks)
+    table = Table(name, [chain.times, chain.states], logs, rule, logs=not chain.adds, **looks)
     return table
 
 
@@ -180,8 +186,8 @@ class BestPath(NamedTuple):
             yield Step(caption, self.path[t])
 
 
-def best_path(chain: Chain, prefix: str = "", *, are_probabilities: bool = True) -> BestPath:
-    """Viterbi's trellis, pointers and path. `prefix` keeps the tables of several models apart."""
+def best_path(chain: Chain) -> BestPath:
+    """Viterbi's trellis, pointers and path."""
     times, states, last = chain.times, chain.states, chain.last
     run = viterbi(chain.lattice)
     possible = run.score > -np.inf
@@ -192,18 +198,18 @@ def best_path(chain: Chain, prefix: str = "", *, are_probabilities: bool = True)
             return stated(np.nan, "There is no path: each one meets a zero, by this column", v.part(dead).cells())
         return chain.ways_out("argmax", v) if t == last else pick(path[t + 1], states, lambda j: back[t + 1, j])
 
-    measure, kind = ("probability", "probability") if are_probabilities else ("weight", "number")
+    measure, kind = ("score", "number") if chain.adds else ("probability", "probability")
     about = f"the {measure} of the best path that is in {{1}} at time {{0}}"
-    v = trellis(chain, "max", f"{prefix}v", run.best, about=about, kind=kind)
+    v = trellis(chain, "max", "v", run.best.round(12) if chain.adds else run.best, about=about, kind=kind)
     back = Table(
-        f"{prefix}back",
+        "back",
         [times, states],
         lambda t, j: states.labels[int(run.back[t, j])] if t and run.best[t, j] > -np.inf else None,
         lambda t, j: chain.ways_in("argmax", v, t, j),
         about="the state that the best path into {1} at time {0} came from",
     )
     path: Table = Table(
-        f"{prefix}path",
+        "path",
         [times],
         [states.labels[j] if possible else np.nan for j in run.path],
         path_rule,

@@ -29,6 +29,10 @@ VARIATIONS = {
     "viterbi": [_WITH_END],
     "hmm-train": [{"k": 1}, {"k": 1, "end_state": False}],
     "forward-backward": [_WITH_END],
+    "memm": [{"end": "N = 1", "edge": {"N": {"V": {"plans": 0.5}}}, "tags": "N V V"}],
+    "crf": [{"tags": "N V V"}],
+    "crf-train": [{"end_state": True, "l2": 0.1}],
+    "skip-chain-crf": [{"method": "loopy"}],
     "backprop": [
         {"expression": formula, "learning_rate": 0.1}
         for formula in (
