@@ -28,6 +28,7 @@ _ENTRIES = {
     "gradient-descent": ("Gradient descent", "classify.gradient_descent"),
     "sgd": ("Stochastic gradient descent", "classify.sgd"),
     "naive-bayes": ("Naive Bayes", "classify.naive_bayes"),
+    "precision-recall": ("Precision and recall", "ngrams.precision_recall"),
     "perceptron": ("Perceptron", "classify.perceptron"),
     "multiclass-perceptron": ("Multiclass perceptron", "classify.multiclass_perceptron"),
     "voted-perceptron": ("Voted perceptron", "classify.voted_perceptron"),

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 
@@ -11,6 +11,9 @@ import numpy as np
 from engine.arrays import Array
 from engine.inputs import END, START, UNKNOWN
 
+Gram = tuple[str, ...]
+
+ORDER_NAMES = ["unigram", "bigram", "trigram", "4-gram", "5-gram"]
 READING_ORDER_WORDS = 30  # a larger vocabulary is listed by frequency
 
 
@@ -18,11 +21,12 @@ class Vocabulary:
     """Id 0 is <s>, which is never predicted. Ids 1 to V are the words, and V + 1 is any word outside."""
 
     def __init__(self, sentences: Sequence[list[str]], end_marker: bool, unk_min_count: int | None) -> None:
-        tally = Counter(chain.from_iterable(sentences))
+        self.tally = tally = Counter(chain.from_iterable(sentences))
         self.has_unknown = unk_min_count is not None
         kept = [word for word, count in tally.items() if count >= (unk_min_count or 0)]
         self.words = list(dict.fromkeys(kept + [UNKNOWN] * self.has_unknown + [END] * end_marker))
         if len(self.words) > READING_ORDER_WORDS:
+            tally = tally.copy()
             tally[END], tally[UNKNOWN] = len(sentences), tally.total() - sum(tally[w] for w in kept if w != UNKNOWN)
             self.words.sort(key=tally.__getitem__, reverse=True)
         self.names = [START, *self.words]
@@ -75,6 +79,10 @@ class Level:
         gram = self.gram(history, word)
         return np.where(gram < 0, 0, self.counts[gram])
 
+    def grams(self) -> Array:
+        """(gram, n) word ids."""
+        return np.column_stack([self.histories[self.gram_keys // self.base], self.gram_keys % self.base])
+
     def words_after(self, history: int) -> Array:
         low, high = np.searchsorted(self.gram_keys, [history * self.base, (history + 1) * self.base])
         return np.asarray(self.gram_keys[low:high][self.counts[low:high] > 0] % self.base)
@@ -88,8 +96,11 @@ def _numbered(keys: Array) -> tuple[Array, Array]:
     return np.flatnonzero(present), (np.cumsum(present) - 1)[keys]
 
 
-def count_ngrams(tokens: Array, depth: Array, order: int, base: int) -> list[Level]:
-    """`tokens` holds the padded sentences end to end, and `depth` each token's place in its sentence."""
+def count_ngrams(tokens: Array, depth: Array, order: int, base: int, times: Array | None = None) -> list[Level]:
+    """`tokens` holds the padded sentences end to end, and `depth` each token's place in its sentence.
+
+    With `times`, the n-grams that end at a token count that often, not once.
+    """
     levels = []
     history = np.zeros(len(tokens), dtype=np.int64)
     for n in range(1, order + 1):
@@ -102,7 +113,8 @@ def count_ngrams(tokens: Array, depth: Array, order: int, base: int) -> list[Lev
         ending_at = np.full(len(tokens), -1)
         ending_at[at] = gram
         histories = tokens[somewhere[:, None] + np.arange(1 - n, 0)]
-        levels.append(Level(history_keys, histories, gram_keys, np.bincount(gram), ending_at, base))
+        counts = np.bincount(gram, None if times is None else times[at]).astype(np.int64, copy=False)
+        levels.append(Level(history_keys, histories, gram_keys, counts, ending_at, base))
     return levels
 
 
@@ -111,4 +123,9 @@ def continuation_counts(lower: Level, higher: Level) -> Array:
     at = np.flatnonzero(higher.ending_at >= 0)
     shortened = np.empty(len(higher.gram_keys), dtype=np.int64)
     shortened[higher.ending_at[at]] = lower.ending_at[at]
-    return np.bincount(shortened, minlength=len(lower.gram_keys))
+    return np.bincount(shortened[higher.counts > 0], minlength=len(lower.gram_keys))
+
+
+def pruned(level: Level, occurrences: Array, least: int) -> Level:
+    """Forget the n-grams that occur less often. Totals are taken afterwards, so rows still sum to 1."""
+    return replace(level, counts=np.where(occurrences < least, 0, level.counts))

@@ -15,9 +15,10 @@ from engine.core.numbers import TIE
 from engine.errors import InputError
 from engine.inputs import END, START, Vector, Whole
 from engine.inputs.fields import Line
-from engine.ngrams.model import Model, ModelProblem
-from engine.ngrams.order_tables import Gram
+from engine.ngrams.counts import Gram
+from engine.ngrams.model import Model
 from engine.ngrams.samples import CORPUS, sample_corpus
+from engine.ngrams.settings import ModelProblem
 from engine.ngrams.tables import ModelTables
 
 
@@ -32,9 +33,10 @@ class GenerateProblem(ModelProblem):
 
     def check(self) -> None:
         super().check()
-        if self.smoothing == "stupid-backoff" or self.vocabulary_size is not None:
+        if self.smoothing == "stupid-backoff" or self.vocabulary_size is not None or self.totals is not None:
             raise InputError(
-                "With smoothing = stupid-backoff, or a vocabulary_size, rows do not sum to 1 and cannot be drawn from."
+                "With smoothing = stupid-backoff, a vocabulary_size or totals, "
+                "rows do not sum to 1 and cannot be drawn from."
             )
         if not all(0 <= draw < 1 for draw in self.draws or []):
             raise InputError("draws must each be at least 0 and less than 1.")

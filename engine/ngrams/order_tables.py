@@ -9,18 +9,20 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from engine.arrays import Array
-from engine.core import Axis, Expr, Grid, Table, call, const, over, stated
-from engine.ngrams.counts import READING_ORDER_WORDS
+from engine.core import Axis, Expr, Grid, Table, call, const, stated
+from engine.core.expr import sources
+from engine.core.table import KeyPath
+from engine.ngrams.counts import ORDER_NAMES, READING_ORDER_WORDS, Gram
+from engine.ngrams.freed import SHOWN_WORDS, Freed
 from engine.ngrams.model import Estimate
+from engine.ngrams.parts import LISTED_TERMS, lumped, some_of
+from engine.ngrams.recount import count_of, predecessors
+from engine.ngrams.settings import DISCOUNTED
 
 if TYPE_CHECKING:
     from engine.ngrams.tables import ModelTables
 
-Gram = tuple[str, ...]
 BLOCK = 256
-LISTED_SOURCES = 12
-SUMMED_TERMS = 200  # a longer row's total names its largest counts and lumps the rest
-ORDER_NAMES = ["unigram", "bigram", "trigram", "4-gram", "5-gram"]
 
 
 class OrderTables:
@@ -36,51 +38,30 @@ class OrderTables:
         rows, h, w = ([self.histories], "{0} ", "{1}") if n > 1 else ([], "", "{0}")
         cells, given = [*rows, shared.words], f"{w} | {{0}}" if n > 1 else w
         c, after = "cont" if self.continues else "c", ' after "{0}"' if n > 1 else ""
-
-        def table(name: str, axes: list[Axis], values: Any, rule: Callable[..., Expr], **how: Any) -> Table:
-            return Table(name if self.is_top else f"{name}{n}", axes, values, rule, **how)
-
         counted = "how many different tokens come before" if self.continues else "how often the corpus has"
-        self.count = table(
+        self.count = self.table(
             "c",
             cells,
             self._entry("seen"),
-            self.count_rule,
+            None if self.is_top and self.model.entries else self.count_rule,
+            key=self._count_key if self.is_top and self.model.entries else "",
             about=f'{counted} "{h}{w}"',
             form=f"{c}({h}{w})",
             kind="count",
         )
-        self.total = table(
+        self.total: Table = self.table(
             "total",
             rows,
-            lambda *row: self.level.totals[self._id(*row)],
-            self._total_rule,
+            lambda *row: self.level.totals[self.history_id(*row)],
+            None if self.problem.totals else self._total_rule,
+            key=(lambda *row: ("totals", self._row_label(*row))) if self.problem.totals else "",
             about=f"the sum of the {'continuation ' * self.continues}counts of all words{after}",
             form=f"{c}({h}•)",
             heading="total" if n > 1 else "",
             kind="count",
         )
-        self.helpers = [self.total]
-        if n > 1 and self.problem.smoothing in ("absolute-discounting", "kneser-ney"):
-            self.followers = table(
-                "followers",
-                rows,
-                lambda row: self.level.followers[self._id(row)],
-                self._followers_rule,
-                about='how many different words follow "{0}"',
-                form="followers({0})",
-                kind="count",
-            )
-            d, about = self.problem.discount, 'the probability that discounting frees after "{0}"'
-            self.freed = table(
-                "lambda",
-                rows,
-                lambda row: d * self.followers[row].number / total if (total := self.total[row].number) else None,
-                lambda row: const(d, "d") / self.total[row] * self.followers[row],
-                about=about,
-                form="λ({0})",
-            )
-            self.helpers += [self.followers, self.freed]
+        self.freed = Freed(self, lower) if lower and self.problem.smoothing in DISCOUNTED else None
+        self.before = self._predecessor_sets() if self.continues and n == 1 else None
         symbols = {"stupid-backoff": "S", "interpolation": "Pmle", "kneser-ney": "P" if self.is_top else "Pcont"}
         symbol = symbols.get(self.problem.smoothing, "P")
         kinds = {"S": "backoff score", "Pmle": "unsmoothed probability", "Pcont": "continuation probability"}
@@ -95,6 +76,34 @@ class OrderTables:
             kind="probability",
         )
 
+    def table(self, name: str, axes: list[Axis], values: Any, rule: Callable[..., Expr] | None, **how: Any) -> Table:
+        return Table(name if self.is_top else f"{name}{self.n}", axes, values, rule, **how)
+
+    def _predecessor_sets(self) -> Table:
+        def listed(w: int) -> str:
+            return some_of(predecessors(self.model, self.gram_at((w,))), most=SHOWN_WORDS) or "nothing"
+
+        return Table(
+            "before",
+            [self.shared.words],
+            listed,
+            lambda w: stated(
+                listed(w), "Each is listed once, however often it stands there", sources(self.count[w].tree)
+            ),
+            about='the different tokens that come before "{0}"',
+            heading="comes after",
+        )
+
+    def _row_label(self, row: int = 0) -> str:
+        """How the given counts spell a history."""
+        history = self.gram_at((row, 0))[:-1] if self.n > 1 else ()
+        labels = (label for gram, (label, _) in self.model.entries.items() if gram[:-1] == history)
+        return next(labels, " ".join(history))
+
+    def _count_key(self, *at: int) -> KeyPath:
+        gram = self.gram_at(at)
+        return ("counts", *self.model.entries.get(gram, (self._row_label(*at[:-1]), gram[-1])))
+
     def _list_histories(self) -> None:
         seen, names = self.level.histories, self.model.vocabulary.names
         if len(self.model.vocabulary) > READING_ORDER_WORDS or self.n == 1:
@@ -105,12 +114,12 @@ class OrderTables:
         asked = dict.fromkeys(gram[-self.n : -1] for gram in self.shared.grams)
         unseen = [history for history in asked if " ".join(history) not in labels]
         self.histories = Axis("history", [*labels, *map(" ".join, unseen)])
-        self._ids = np.append(order, [-1] * len(unseen)).astype(int)
+        self.history_ids = np.append(order, [-1] * len(unseen)).astype(int)
         extra = self.model.vocabulary.ids(word for history in unseen for word in history)
         self.history_words = np.vstack([seen[order], extra.reshape(len(unseen), self.n - 1)])
 
-    def _id(self, row: int = 0) -> int:
-        return int(self._ids[row])
+    def history_id(self, row: int = 0) -> int:
+        return int(self.history_ids[row])
 
     def grams_in(self, row: int, block: int) -> Array:
         words = self.shared.word_ids[block * BLOCK : (block + 1) * BLOCK]
@@ -133,51 +142,34 @@ class OrderTables:
         return (*(self.histories.labels[at[0]].split(" ") if self.n > 1 else ()), self.shared.words.labels[at[-1]])
 
     def count_rule(self, *at: int) -> Expr:
-        """Count again from the text itself, so that the places can be shown."""
-        tokens, model = self.model.tokens, self.model
-        *history, word = model.vocabulary.ids(self.gram_at(at))
-        ends = np.flatnonzero(tokens == word) if word else np.empty(0, dtype=int)
-        sentence = np.searchsorted(model.starts, ends, side="right") - 1
-        ends = ends[ends - model.starts[sentence] >= self.n - 1 + self.continues]
-        for back, earlier in enumerate(reversed(history), 1):
-            ends = ends[tokens[ends - back] == earlier]
-        if not len(ends):
-            return stated(0, "No token ever comes before it" if self.continues else "It is nowhere in the corpus")
-        if self.continues:
-            before, first = np.unique(tokens[ends - self.n], return_index=True)
-            listed = ", ".join(model.vocabulary.names[token] for token in before[:LISTED_SOURCES])
-            places = [self.shared.token_at(end - self.n) for end in ends[first[:LISTED_SOURCES]]]
-            return stated(
-                len(before), f"Before it come: {listed}{' …' if len(before) > LISTED_SOURCES else ''}", places
-            )
-        places = [self.shared.token_at(end - back) for end in ends[:LISTED_SOURCES] for back in reversed(range(self.n))]
-        lines = list(dict.fromkeys(place.labels[0] for place in places))
-        more = " and later ones" if len(ends) > LISTED_SOURCES else ""
-        return stated(len(ends), f"It stands in sentence{'s' if lines[1:] else ''} {', '.join(lines)}{more}", places)
+        return count_of(self.shared, self.gram_at(at), continues=self.continues)
 
     def seen_after(self, *row: int) -> list[int]:
-        return [] if self._id(*row) < 0 else (self.level.words_after(self._id(*row)) - 1).tolist()
+        return [] if self.history_id(*row) < 0 else (self.level.words_after(self.history_id(*row)) - 1).tolist()
 
     def _total_rule(self, *row: int) -> Expr:
         if not (words := self.seen_after(*row)):
-            return stated(0, "The corpus never has this history before a word")
-        if len(words) <= SUMMED_TERMS:
-            return over("sum", "w", self.shared.words, lambda w: self.count[(*row, w)], only=words)
-        counts = self.level.count(np.array(self._id(*row)), np.array(words) + 1)
-        largest, others = np.split(np.argsort(-counts, kind="stable"), [5])
-        rest = const(int(counts[others].sum()), f"the {len(others):,} other counts")
-        return call("sum", *(self.count[(*row, words[at])] for at in largest), rest)
+            since = ", once rare n-grams are pruned" if self.problem.prune_min_count else ""
+            return stated(0, f"The corpus never has this history before a word{since}")
 
-    def _followers_rule(self, row: int) -> Expr:
-        words = self.seen_after(row)
-        return stated(
-            len(words), "These are the counts above 0 in its row", (self.count[row, w] for w in words[:LISTED_SOURCES])
+        def counts(columns: list[int]) -> Array:
+            return self.level.count(np.array(self.history_id(*row)), np.array(columns) + 1)
+
+        if len(words) > LISTED_TERMS:
+            words = [words[at] for at in np.argsort(-counts(words), kind="stable")]
+        return lumped(
+            "sum",
+            "w",
+            self.shared.words,
+            lambda w: self.count[(*row, w)],
+            words,
+            lambda w: int(counts(w).sum()),
+            "counts",
         )
 
     def _probability_rule(self, *at: int) -> Expr:
         problem, count, total = self.problem, self.count[at], self.total[at[:-1]]
-        word = self.shared.word_ids[at[-1]]
-        if word == 0 or (word == self.model.vocabulary.outside and self.model.size <= len(self.model.vocabulary)):
+        if self.shared.outside[at[-1]]:
             return stated(0, "The word is outside the vocabulary, so the model can never predict it")
         if problem.smoothing == "add-k":
             k = const(problem.k, "k")
@@ -189,18 +181,28 @@ class OrderTables:
             return count / total if count.value else (const(problem.alpha, "α") * lower).because("Unseen, so back off")
         if not total.value:
             return lower.because("The history was never seen, so the next lower order stands in")
-        if problem.smoothing == "interpolation":
+        if self.freed is None:
             return count / total
-        return call("max", count - const(problem.discount, "d"), 0) / total + self.freed[at[0]] * lower
+        d = const(problem.discount, "d")
+        if not self.freed.is_katz:
+            return call("max", count - d, 0) / total + self.freed.mass[at[0]] * lower
+        if self.freed.keeps_all(at[0]):
+            return (count / total).because("No word is left to back off for, so nothing is discounted")
+        return (count - d) / total if count.value else (self.freed.alpha[at[0]] * lower).because("Unseen, so back off")
 
     def views(self) -> list[Grid]:
         name = ORDER_NAMES[self.n - 1]
         if self.n == 1:
             self.count.heading, self.p.heading = (table.form.partition("(")[0] for table in (self.count, self.p))
+            if self.before:
+                return [Grid("continuation", [self.before, self.count, self.p])]
             return [Grid(f"{name}s", [self.count, self.p], across=len(self.shared.words) <= 8)]
         prefix = "" if self.is_top else f"{name} "
         title = f"{prefix}{self.p.form.partition('(')[0]}"
         return [
-            Grid(f"{prefix}counts", [*self.helpers, self.count]),
-            Grid(title if prefix else f"table {title}", [self.p]),
+            Grid(f"{prefix}counts", [self.total, self.count]),
+            *([self.freed.view(prefix)] if self.freed else []),
+            Grid(
+                title if prefix else f"table {title}", [*(self.shared.sums if self.p is self.shared.p else []), self.p]
+            ),
         ]

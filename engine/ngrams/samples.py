@@ -1,6 +1,10 @@
 """Corpora small enough to count by hand."""
 
 from random import Random
+from typing import Any
+
+from engine.inputs import END, START
+from engine.ngrams.settings import ModelProblem
 
 CORPUS = ["i like tea", "i like green tea", "you like green", "i drink tea"]
 
@@ -19,3 +23,32 @@ def sample_corpus(rng: Random) -> list[str]:
     while len(sentences) < 4:
         sentences[" ".join(word for slot in frame if (word := rng.choice(slot)))] = None
     return list(sentences)
+
+
+def _sample_query(rng: Random, corpus: list[str]) -> str:
+    """A seen pair of words and a third. It is as likely to be found as a trigram, a bigram or a unigram."""
+    texts = [[START, *line.split(), END] for line in corpus]
+    trigrams = sorted({gram for text in texts for gram in zip(text, text[1:], text[2:], strict=False)})
+    bigrams, words = {gram[1:] for gram in trigrams}, sorted({gram[2] for gram in trigrams})
+    by_order: dict[int, list[str]] = {}
+    for history in dict.fromkeys(gram[:2] for gram in trigrams):
+        for word in words:
+            found = ((*history, word) in trigrams) + ((history[1], word) in bigrams)
+            by_order.setdefault(found, []).append(" ".join([*history, word]))
+    return rng.choice(rng.choice(list(by_order.values())))
+
+
+def sample(rng: Random) -> dict[str, Any]:
+    """A trigram problem with a value for every setting, so that an Ask need only choose the smoothing."""
+    corpus = sample_corpus(rng)
+    return {
+        "corpus": corpus,
+        "order": 3,
+        "queries": [_sample_query(rng, corpus)],
+        "test": [rng.choice(corpus)],
+        "smoothing": rng.choice(ModelProblem.choices("smoothing")),
+        "k": rng.choice([0.1, 0.2, 0.5]),
+        "alpha": rng.choice([0.4, 0.5]),
+        "lambdas": rng.choice([[0.1, 0.3, 0.6], [0.2, 0.3, 0.5], [0.1, 0.4, 0.5], [0.1, 0.2, 0.7]]),
+        "discount": rng.choice([0.5, 0.75, 0.75]),
+    }

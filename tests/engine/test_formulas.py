@@ -21,6 +21,8 @@ VARIATIONS = {
     "ngram": [
         *({"smoothing": name} for name in ("add-k", "stupid-backoff", "interpolation", "absolute-discounting")),
         {"smoothing": "kneser-ney", "order": 3, "queries": "i like tea"},
+        {"smoothing": "katz", "unk_min_count": 2, "prune_min_count": 2, "cache_weight": 0.2, "compare": "add-k"},
+        {"smoothing": "interpolation", "held_out": "you drink tea", "tuning_rounds": 1},
     ],
     "multiclass-perceptron": [{"strategy": "joint"}],
     "bioes": [{"gold": "B-PER E-PER O B-LOC I-LOC I-LOC E-LOC"}],

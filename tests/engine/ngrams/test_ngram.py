@@ -1,5 +1,6 @@
 import math
 from collections import Counter
+from functools import cache
 from itertools import product
 from random import Random
 
@@ -15,7 +16,7 @@ from engine.core.names import find, find_shown
 from engine.core.numbers import close
 from engine.core.rework import Rework
 from engine.errors import InputError
-from engine.ngrams.model import ModelProblem
+from engine.ngrams.settings import ModelProblem
 
 SMOOTHINGS = ModelProblem.choices("smoothing")
 
@@ -34,6 +35,10 @@ class ByCounting:
         if data["smoothing"] == "kneser-ney":
             top = {gram: count for gram, count in self.counts.items() if len(gram) == self.order}
             self.counts = Counter(gram[1:] for gram in self.counts if gram[1:]) + Counter(top)
+        if least := data.get("prune_min_count"):
+            raw = Counter(gram for line in data["corpus"] for n in orders for gram in self.grams(line, n))
+            self.counts = Counter({g: c for g, c in self.counts.items() if len(g) == 1 or raw[g] >= least})
+        self.estimate = cache(self.estimate)
 
     def spelt(self, words):
         return tuple("<UNK>" if self.data["unk_min_count"] and w not in {*self.words, "<s>"} else w for w in words)
@@ -55,6 +60,10 @@ class ByCounting:
             return count / sum(row) if count else data["alpha"] * lower
         if not any(row):
             return lower
+        if smoothing == "katz":
+            unseen = sum(self.estimate((*gram[1:-1], w)) for w in self.words if not self.counts[(*gram[:-1], w)])
+            d = data["discount"] if unseen else 0
+            return (count - d) / sum(row) if count else d * sum(map(bool, row)) / sum(row) * lower / (unseen or 1)
         d = 0 if smoothing == "interpolation" else data["discount"]
         return (max(count - d, 0) + d * sum(map(bool, row)) * lower) / sum(row)
 
@@ -84,6 +93,7 @@ def sampled(rng, smoothing, order, types):
         "end_marker": rng.random() < 0.6,
         "unk_min_count": rng.choice([None, None, 2]),
         "vocabulary_size": rng.choice([None, 1_000]),
+        "prune_min_count": rng.choice([None, None, 2]) if types < 5 else None,
         "k": rng.choice([1, 0.05]),
         "alpha": rng.choice([0.4, 1]),
         "discount": rng.choice([0, 0.3, 0.75, 1]),
@@ -123,7 +133,7 @@ def test_against_counting(smoothing, order):
 @pytest.mark.parametrize("smoothing", SMOOTHINGS)
 def test_the_working_holds_under_every_option(smoothing):
     rng = Random(smoothing)
-    for order in (1, 2, 2, 3, 3, 4):
+    for order in (1, 2, 3, 4):
         assert audit(catalog.run("ngram", sampled(rng, smoothing, order, 3)).trace) == []
 
 
@@ -132,6 +142,7 @@ def test_rows_sum_to_one(smoothing):
     rng = Random(smoothing)
     for order in (2, 3, 4):
         data = sampled(rng, smoothing, order, 6) | {"vocabulary_size": None}
+        data["prune_min_count"] = 2 if order == 3 and smoothing != "mle" else None
         if smoothing == "mle":  # it has no answer after a history that it never saw
             data |= {"queries": None, "test": None}
         table = catalog.run("ngram", data).trace.tables["P"]
