@@ -70,6 +70,17 @@ ASKS = [
         settings=_SCORED,
     ),
     Ask(
+        "logs",
+        "Scoring a sentence in log space",
+        "log_sum",
+        "Where probabilities multiply, logs add. Add each factor's natural log to the sum so far.",
+        kind="table",
+        prompt="Look up each factor, and keep a running sum of the natural logs.",
+        where=lambda cell: cell.number < 0,
+        conceal=("log", "product"),
+        settings=_SCORED,
+    ),
+    Ask(
         "perplexity",
         "Perplexity from the factors",
         "perplexity",
