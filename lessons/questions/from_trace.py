@@ -119,7 +119,7 @@ def remaining(run: Run, step: int, last: int) -> Question | None:
     cells = (
         cell
         for each in trace.steps[step + 1 : last + 1]
-        for cell in each.cells()
+        for cell in islice(each.cells(), 20 * MOST_TRIED_CELLS)
         if trace.step_of(cell) > step and (not isinstance(cell.value, str) or cell == each.focus)
     )
     if not (fresh := list(dict.fromkeys(islice(cells, MOST_TRIED_CELLS)))):

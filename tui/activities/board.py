@@ -77,7 +77,7 @@ class Board:
         if isinstance(self.view, Plot):
             beside = width - panels.GAP - panels.block_width(panels.draw(front, self.look, Scroll(), width, height))
             lines, inset = self._plot(
-                self.view, beside if beside >= NARROWEST_PLOT else width, width, max(height - spare, 5)
+                self.view, beside if beside >= NARROWEST_PLOT else width, width, max(height - spare * (height > 12), 5)
             )
             others.insert(0, front)
         else:

@@ -55,6 +55,8 @@ def _results(trace: Trace) -> Iterator[str]:
         cells = find(trace, name)
         if len(cells) > MOST_RESULT_CELLS:
             yield f"{name}: {len(cells):,} values; --format json has them all"
+        elif len(cells) == 1 and "\n" in str(cells[0].value):  # a program's output, line for line
+            yield f"{name} =\n{str(cells[0].value).removesuffix(chr(10))}"
         elif all(isinstance(cell.value, str) for cell in cells) or len(cells) == 1:
             yield wrapped(f"{name} = {' '.join(show(cell.value, 6) for cell in cells)}", "", "  ")
         else:
