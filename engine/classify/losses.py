@@ -14,7 +14,7 @@ from engine.core.expr import Call, Const, Noted, evaluate, transform, walk
 from engine.errors import InputError
 from engine.inputs import at_most
 from engine.neural import computation
-from engine.neural.backprop import SLOPES as SLOPES
+from engine.neural.slopes import SLOPES
 
 MOST_OPERATIONS = 60
 LARGEST = 1e100

@@ -1,7 +1,7 @@
 """The trace core: what an algorithm's module builds its working from."""
 
 from engine.core.expr import Cell, Expr, call, const, over, pick, stated, when
-from engine.core.slips import Slip, forget, in_trees, instead, misread, skip, swap, together
+from engine.core.slips import Slip, forget, in_trees, instead, misread, other_bases, skip, swap, together
 from engine.core.table import Axis, Region, Table
 from engine.core.trace import Step, Trace
 from engine.core.views import Edge, Graph, Grid, Lit, Node, Plot, Series, Spans
@@ -29,6 +29,7 @@ __all__ = [
     "in_trees",
     "instead",
     "misread",
+    "other_bases",
     "over",
     "pick",
     "skip",

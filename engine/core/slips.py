@@ -41,6 +41,12 @@ def swap(old: str, new: str, *within: Table) -> Rewrite:
     )
 
 
+def other_bases(*within: Table) -> list[Slip]:
+    """For tables that take natural logs."""
+    message = "That is right with logs to base {}. Here they are natural logs."
+    return [Slip(f"log-base-{n}", message.format(n), swap("ln", f"log{n}", *within), "convention") for n in (2, 10)]
+
+
 def skip(operation: str, *within: Table) -> Rewrite:
     """Leave out an operation, keeping its first operand."""
     return in_trees(within, lambda n: n.operands[0] if isinstance(n, Call) and n.operation == operation else n)

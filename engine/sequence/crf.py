@@ -131,20 +131,25 @@ def trace(problem: TaggerProblem) -> Trace:
         ]
         views, slips = [Grid("labellings", [total, weight, share]), *views], [*slips, *more]
         totals, listed_z = [z, again], [again]
+
+    def summing(t: int, j: int | None) -> str:
+        into = f'{chain.label(j)} at "{model.words[t]}"'
+        if t == 0:
+            return f"Only the move from the start leads to {into}, so α is that move's weight."
+        return f"Add up the ways into {into}: each is a cell before it, times the weight u of the move."
+
+    def choosing(t: int, j: int | None) -> str:
+        into = f'{chain.label(j)} at "{model.words[t]}"'
+        if t == 0:
+            return f"Viterbi needs neither exp nor Z. For {into} it starts from the move's score."
+        return f"Add each move's score to the cell that it leaves, and keep the best way into {into}."
+
     caption = 'The score s of each move into "{}", and its exponential u. No row is normalised.'
     steps += [
         *(Step(caption.format(word), s.part(t), u.part(t)) for t, word in enumerate(model.words)),
-        *(
-            Step("The forward pass adds up the weights of all ways in.", alpha.part(t, j))
-            for t, j in chain.fill_order()
-        ),
+        *(Step(summing(t, j), alpha.part(t, j)) for t, j in chain.fill_order()),
         Step("Every labelling ends in the last column, so that adds up to Z.", z, log_z),
-        *(
-            Step(
-                "Viterbi needs neither exp nor Z: add scores, and keep the best way in.", v.part(t, j), back.part(t, j)
-            )
-            for t, j in chain.fill_order()
-        ),
+        *(Step(choosing(t, j), v.part(t, j), back.part(t, j)) for t, j in chain.fill_order()),
         Step("The best labelling ends in the best last cell.", path[chain.last]),
         *best.tracing_back(),
         Step("Z is needed only to say how sure the model is.", score, winner, log_p),

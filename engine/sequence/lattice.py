@@ -134,6 +134,10 @@ class Chain:
     def ending(self, reached: Expr, j: int) -> Expr:
         return self.then(reached, self.end(j)) if self.end else reached
 
+    def label(self, j: int | None) -> str:
+        """The state of one of `fill_order`'s steps, for a caption."""
+        return "each label" if j is None else self.states.labels[j]
+
     def fill_order(self) -> Iterator[tuple[int, int | None]]:
         """(time, state) for each step; the state is None where a step fills a whole column."""
         by_cell = len(self.times) * len(self.states) <= STEPPED_CELLS

@@ -117,10 +117,16 @@ def trace(problem: TaggerProblem) -> Trace:
         )
         model.givens.append(f"The given tags are {' '.join(problem.tags[:30])}{' …' if len(tags) > 30 else ''}.")
         steps.append(Step("A labelling's probability is the product of its local ones.", asked))
-    caption = "Viterbi, with one local probability in place of transition × emission."
+
+    def caption(t: int, j: int | None) -> str:
+        into = f'{chain.label(j)} at "{model.words[t]}"'
+        if t == 0:
+            return f"Viterbi starts with the local probability of {into}. There is no emission."
+        return f"Keep the best way into {into}. The word counts through the local probability of each move."
+
     compared = side_by_side(problem, times, "MEMM", lattice)
     steps += [
-        *(Step(caption, v.part(t, j), back.part(t, j)) for t, j in chain.fill_order()),
+        *(Step(caption(t, j), v.part(t, j), back.part(t, j)) for t, j in chain.fill_order()),
         Step("The best path ends in the best last cell.", path[chain.last]),
         *best.tracing_back(),
         Step("This is already a probability given the words. Nothing is left to divide by.", winner, log_p),

@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.algorithm import Algorithm, Ask
-from engine.core import Expr, Grid, Slip, Step, Table, Trace, call, const, instead, over, stated, swap
+from engine.core import Expr, Grid, Slip, Step, Table, Trace, call, const, instead, other_bases, over, stated, swap
 from engine.core.numbers import from_log
 from engine.sequence import hmm
 from engine.sequence.hmm import HmmProblem
@@ -53,6 +53,10 @@ def trace(problem: HmmProblem) -> Trace:
         Step("Divide by the total over all paths to see how sure the model is of this one.", total, posterior),
         Step("For comparison, greedy choice commits to a state at each word and cannot go back.", rival, rival_score),
     ]
+    results = [joint, log_p, total, posterior]
+    if not possible:
+        verdict, step = model.dead_end(run.best)
+        steps, results = [*steps, step], [*results, verdict]
 
     def logs_multiplied() -> Expr:
         q = run.path
@@ -91,6 +95,12 @@ def trace(problem: HmmProblem) -> Trace:
             "The logs were multiplied. Where probabilities multiply, their logs add.",
             instead(log_p, logs_multiplied),
         ),
+        Slip(
+            "conditional-for-joint",
+            "That is P(Q | O), divided by the probability of the words. Viterbi's own number is the joint, P(Q, O).",
+            instead(joint, lambda: chain.ways_out("max", v) / const(total.cell.value)),
+        ),
+        *other_bases(log_p),
         *model.slips(v),
     ]
     views = [
@@ -98,7 +108,7 @@ def trace(problem: HmmProblem) -> Trace:
         *model.views(),
         Grid("pointers", [back], across=True),
         Grid("paths", [path, rival, rival_score], across=True),
-        Grid("result", [joint, log_p, total, posterior]),
+        Grid("result", results),
     ]
     return Trace(
         views,

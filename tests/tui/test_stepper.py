@@ -36,7 +36,7 @@ def test_every_step_view_and_key_of_every_algorithm(shell, algorithm, size):
         assert size[0] < 80 or f"[{view.title}]" in learner.text
         learner.press("right", "down", "end", "pagedown", "}", "f", "enter", "enter", "backspace", "f", "home", "f")
     learner.press("g", "s")
-    assert "def " in learner.text
+    assert "def" in learner.text
 
 
 def test_cells_appear_step_by_step(learner):

@@ -11,7 +11,7 @@ from tui.activities.options import Options
 from tui.entry import Entry
 from tui.frame import Frame, Handler
 from tui.shell import Hint, Shell
-from tui.text import Line, Span, width_of, wrap
+from tui.text import Line, Span, shortened, width_of, wrap
 from tui.views import panels
 from tui.views.look import Look
 from tui.views.prose import MEASURE
@@ -88,5 +88,8 @@ class Sheet:
         if not (self.board and self.question.scene):
             return Frame(above + below)
         tables = self.board.draw(width, height - len(above) - len(below), self._needs)
+        if (missing := self.board.left_out) and len(above) + len(tables.lines) + len(below) < height:
+            titles = ", ".join(dict.fromkeys(panel.view.title for panel in missing))
+            tables.lines.append([Span(shortened(f"Tab leads to the rest of what you need: {titles}", width), "accent")])
         has_room = len(above) + len(tables.lines) + len(below) < height
         return Frame(tables.lines + below).under([*above, []] if has_room else above)

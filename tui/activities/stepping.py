@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from engine.catalog import Run
-from engine.core import Cell, Trace
+from engine.core import Cell, Plot, Trace
 from engine.errors import InputError
 from lessons.walkthrough import Walkthrough
 from tui.activities.board import Board
@@ -57,7 +57,7 @@ class Stepping(Part):
         view = self.board.view
         self.why.forget_trail()
         self.board.present(self.trace.steps[self.step].focus)
-        if not view.tables:
+        if isinstance(view, Plot):
             self.board.show(view)
 
     def reveal(self, cell: Cell) -> None:
@@ -71,7 +71,7 @@ class Stepping(Part):
         walk = self.original if run is self.original.run else self.original.carried_to(run)
         step = walk.last if self.step == old.last else walk.step_like(old, self.step, walk.last)
         before = None if walk is self.original else old.run.trace
-        plot = None if self.board.view.tables else self.board.view.title
+        plot = self.board.view.title if isinstance(self.board.view, Plot) else None
         self._open(walk, Look(notation=self.board.look.notation, before=before), step)
         if twin := run.trace.twin_of(cursor):
             self.board.present(twin)

@@ -178,6 +178,13 @@ def test_another_convention_is_called_one():
     assert verdict.remarks[0] == "More than one slip gives that." and not verdict.named
 
 
+@pytest.mark.parametrize(
+    ("answer", "slip"), [("probability=0.4713", "conditional-for-joint"), ("log_probability=-5.895", "log-base-2")]
+)
+def test_the_posterior_and_another_log_base_are_recognised(answer, slip):
+    assert [each.id for each in verdicts(answer, data=None)[0].diagnoses] == [slip]
+
+
 def test_nothing_is_guessed():
     (verdict,) = verdicts("v(2, wild)=0.417")
     assert (verdict.status, verdict.diagnoses) == ("wrong", ())
