@@ -71,8 +71,8 @@ def pose(skill_id: str, recipe: Mapping[str, Any]) -> Question:
     return asked(ask, targets_for(solver_for(run, cells, ask), cells, ask))
 
 
-def asked(ask: Ask, targets: Sequence[Target]) -> Question:
-    return on_cells(targets, ask.idea, ask.prompt.format(*targets[0].cells[0].labels))
+def asked(ask: Ask, targets: Sequence[Target], prompt: str = "") -> Question:
+    return on_cells(targets, ask.idea, prompt or ask.prompt.format(*targets[0].cells[0].labels))
 
 
 def _sampled(name: str, ask: Ask, rng: Random) -> Run:

@@ -67,5 +67,5 @@ def on_page(lesson: Lesson, activity: Try | Practice | Authored, rng: Random) ->
     cells = [cell for name in activity.cells for cell in find_shown(run.trace, name)]
     if not cells or any(cell.tree is None for cell in cells):
         raise InputError("cells must name cells that are computed, not inputs or blanks.")
-    question = generated.asked(ask, targets_for(solver_for(run, cells, ask), cells, ask))
-    return replace(question, skill=activity.skill, prompt=quoter(lesson)(activity.prompt) or question.prompt)
+    targets = targets_for(solver_for(run, cells, ask), cells, ask)
+    return replace(generated.asked(ask, targets, quoter(lesson)(activity.prompt)), skill=activity.skill)

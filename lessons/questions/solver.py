@@ -65,6 +65,7 @@ class Target:
 
     solver: Solver
     cells: Sequence[Cell]
+    _rewritten: dict[str, list[tuple[Expr, Expr]]] = field(default_factory=dict)
 
     @cached_property
     def behind(self) -> list[Cell]:
@@ -137,7 +138,7 @@ class Target:
 
     def _under(self, slip: Slip) -> Iterator[tuple[bool, Answer | None]]:
         if callable(slip.change):
-            for redo in self._reaches:
+            for redo in self._reaches if self._changes(slip) else ():
                 yield redo is self._reaches[0], self._answer(Rework(rewrite=slip.change, redo=redo))
         elif (other := self.solver.variant(slip)) and all(found := [other.twin_of(cell) for cell in self.cells]):
             twins = list(filter(None, found))
@@ -153,19 +154,23 @@ class Target:
         numbers, read = text_of(with_numbers(tree, spell)), sources(tree)
         return f"Yours is {numbers}." if len(read) > 1 and len(numbers) <= LONGEST_QUOTED_WORKING else ""
 
+    def _changes(self, slip: Slip) -> list[tuple[Expr, Expr]]:
+        """Each tree of the learner's working that a slip rewrites, with what it becomes. Most slips touch none."""
+        if slip.id not in self._rewritten and callable(slip.change):
+            worked = [cell for cell in [*self.cells, *self.behind] if self._reaches[-1](cell)]
+            pairs = ((tree, slip.change(cell, tree)) for cell in worked if (tree := cell.tree))
+            self._rewritten[slip.id] = [(old, new) for old, new in pairs if new is not old and new != old]
+        return self._rewritten.get(slip.id, [])
+
     def masked_slips(self) -> int:
         """How many slips change the working and still come to the right answer."""
         named = {trap.diagnosis.id for trap in self.traps}
-        worked = [(cell, cell.tree) for cell in [*self.cells, *filter(self.solver.hidden, self.behind)] if cell.tree]
-        return sum(
-            any(_differs(tree, slip.change(cell, tree)) for cell, tree in worked)
-            for slip in self.solver.run.trace.slips
-            if callable(slip.change) and slip.id not in named
-        )
+        unnamed = (slip for slip in self.solver.run.trace.slips if slip.id not in named)
+        return sum(any(_reads_differently(*pair) for pair in self._changes(slip)) for slip in unnamed)
 
 
-def _differs(tree: Expr, other: Expr) -> bool:
-    return tree != other and text_of(with_names(tree)) != text_of(with_names(other))
+def _reads_differently(tree: Expr, other: Expr) -> bool:
+    return text_of(with_names(tree)) != text_of(with_names(other))
 
 
 def _within(answer: Answer, key: Answer, relative: float) -> bool:

@@ -94,6 +94,10 @@ async def test_space_alone_goes_through_a_lesson_in_the_app(shell, lesson_id):
             seen.add(screen.number)
             before = screen.status()
             app.simulate_key("space")
-            while shell.screen is screen and screen.status() == before:
+            for _ in range(200):
+                if shell.screen is not screen or screen.status() != before:
+                    break
                 await pilot.pause(0)
+            else:
+                pytest.fail(f"space does not lead on from {before}: {shell.notice}")
     assert seen == set(range(len(screen.lesson.pages)))
