@@ -119,7 +119,7 @@ class Scoring:
             "perplexity",
             [],
             perplexity(logs),
-            lambda: call("exp", -self.log_total.cell / self.count.cell),
+            self._perplexity_rule,
             about="the inverse probability per token; lower is better",
         )
         self.root = Table(
@@ -192,6 +192,13 @@ class Scoring:
         if len(lines) == 1:
             return self.sentence[0]
         return lumped("product", "s", lines, lambda s: self.sentence[s], range(len(lines)), others, "sentences")
+
+    def _perplexity_rule(self) -> Expr:
+        tree = call("exp", -self.log_total.cell / self.count.cell)
+        if self.log_total.cell.raw != -np.inf:
+            return tree
+        zero = next(cell for cell in self.factor.cells() if cell.raw == 0)
+        return tree.because(f"{zero.name} is 0, and one zero is enough")
 
     def views(self) -> list[View]:
         return [

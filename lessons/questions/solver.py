@@ -11,7 +11,7 @@ from engine.core import Cell, Expr, Slip, Trace
 from engine.core.explain import decided, spell
 from engine.core.expr import Over, sources
 from engine.core.formula import text_of, with_names, with_numbers
-from engine.core.numbers import DIGITS, Value, close
+from engine.core.numbers import DIGITS, UNDEFINED, Value, close
 from engine.core.rework import Rework, TooMuchWork, ancestors, tied_values
 from engine.errors import InputError
 from lessons.questions.marking import Answer, Diagnosis, Key, Readings, Trap, as_readings, same_text
@@ -89,6 +89,8 @@ class Target:
         answer = tuple(cell.value for cell in self.cells)
         exact = all(cell.table.kind == "count" for cell in self.cells)
         also = [] if exact else [rough for rough in self.from_rounded if _within(rough, answer, ROUNDING_DRIFT)]
+        # An infinity comes of dividing by 0 or taking its log, which many books call undefined.
+        also.append(tuple(UNDEFINED if isinstance(x, Decimal) and x.is_infinite() else x for x in answer))
         return Key(answer, exact, also, self._is_tied, self._labels())
 
     def _labels(self) -> Sequence[str]:

@@ -5,6 +5,7 @@ from random import Random
 import pytest
 
 from engine import catalog
+from engine.core.explain import explain
 from engine.errors import InputError
 from lessons.questions.homework import checked
 from lessons.questions.marking import Key, mark
@@ -183,6 +184,13 @@ def test_another_convention_is_called_one():
 )
 def test_the_posterior_and_another_log_base_are_recognised(answer, slip):
     assert [each.id for each in verdicts(answer, data=None)[0].diagnoses] == [slip]
+
+
+def test_a_zero_factor_is_shown_and_its_perplexity_may_be_called_either():
+    data = {"corpus": ["a b", "a c"], "test": ["a a"]}
+    answers = (f"perplexity={text}" for text in ("inf", "undefined", "1e99"))
+    assert [v.status for v in verdicts(*answers, algorithm="ngram", data=data)] == ["right", "right", "wrong"]
+    assert "factor(2) is 0" in str(explain(catalog.run("ngram", data).trace.tables["perplexity"].cell))
 
 
 def test_nothing_is_guessed():
