@@ -62,6 +62,7 @@ def of_lessons(entries: Iterable[Entry], *, background: bool = True) -> list[Ski
     return [skill for skill in skills if background or not skill.page.is_background]
 
 
+@cache
 def find(skill_id: str) -> Skill | None:
     """None for a skill that no lesson has any longer."""
     for entry in course.entries().values():

@@ -19,7 +19,7 @@ class Answered(NamedTuple):
 
     @property
     def named_slips(self) -> dict[str, str]:
-        return dict(json.loads(self.slips))
+        return {} if self.slips == "{}" else dict(json.loads(self.slips))
 
 
 class Place(NamedTuple):

@@ -1,16 +1,23 @@
 """When each skill is due and how well it is held. Both are replayed from the answers, so imports cannot upset them."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
+from functools import cache, lru_cache
 from statistics import fmean
+from typing import TYPE_CHECKING
 from zlib import crc32
 
 from lessons import skills
 from lessons.record.progress import Progress
 from lessons.record.rows import Answered
 from lessons.skills import Skill
+
+if TYPE_CHECKING:
+    from fsrs import Card, Scheduler
 
 SITTING = 10 * 3600  # seconds; answers on one skill within this span are one review
 FINAL_DAYS = 7  # before an exam, in which everything studied comes up once
@@ -43,7 +50,9 @@ def standings(progress: Progress) -> dict[str, Standing]:
     found = {}
     for skill in filter(None, map(skills.find, by_skill)):
         answers, level = by_skill[skill.id], 0.0
-        due, recall = _replayed(answers, progress.clock())
+        card = _replayed(tuple(answers))
+        due = max(date.fromtimestamp(card.due.timestamp()), date.fromtimestamp(answers[-1].at) + timedelta(days=1))
+        recall = _scheduler().get_card_retrievability(card, datetime.fromtimestamp(progress.clock(), UTC))
         if exam and exam >= today(progress):
             due = min(due, _final_review(skill.id, answers[-1].at, exam, announced))
         for answer in answers:
@@ -59,22 +68,29 @@ def due_now(progress: Progress, known: dict[str, Standing]) -> list[Standing]:
     return sorted(due, key=lambda each: each.mastery)
 
 
-def _replayed(answers: Sequence[Answered], now: float) -> tuple[date, float]:
-    from fsrs import Card, Rating, Scheduler  # the course map of a new learner does without it
+@cache
+def _scheduler() -> Scheduler:
+    from fsrs import Scheduler  # the course map of a new learner does without it
 
-    scheduler, card = Scheduler(learning_steps=(), relearning_steps=(), enable_fuzzing=False), Card(card_id=0)
+    return Scheduler(learning_steps=(), relearning_steps=(), enable_fuzzing=False)
+
+
+@lru_cache(maxsize=2048)  # a quiz asks again after every answer, and only one skill has changed
+def _replayed(answers: tuple[Answered, ...]) -> Card:
+    from fsrs import Card, Rating
+
     sittings: list[list[Answered]] = []
     for answer in answers:
         if not sittings or answer.at - sittings[-1][0].at > SITTING:
             sittings.append([])
         sittings[-1].append(answer)
+    card = Card(card_id=0)
     for sitting in sittings:
         # Only the first answer tests memory. Cramming after it can lower the rating, but never raise it.
         score = min(sitting[0].score, fmean(answer.score for answer in sitting))
         rating = Rating.Good if score >= 0.8 else Rating.Hard if score >= 0.5 else Rating.Again
-        card, _ = scheduler.review_card(card, rating, datetime.fromtimestamp(sitting[0].at, UTC))
-    due = max(date.fromtimestamp(card.due.timestamp()), date.fromtimestamp(answers[-1].at) + timedelta(days=1))
-    return due, scheduler.get_card_retrievability(card, datetime.fromtimestamp(now, UTC))
+        card, _ = _scheduler().review_card(card, rating, datetime.fromtimestamp(sitting[0].at, UTC))
+    return card
 
 
 def _final_review(skill_id: str, last_seen: float, exam: date, announced: float) -> date:
