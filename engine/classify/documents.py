@@ -33,6 +33,14 @@ def _columns(line: str, separator: str) -> list[str]:
     return [cell.strip() for cell in line.split(separator, 1)]
 
 
+def _has_third_column(lines: list[str], separator: str) -> bool:
+    """A text may hold a comma or semicolon of its own. If every line has one, it may as well part a column."""
+    longest = csv.field_size_limit()
+    rows = [next(csv.reader([line[:longest]], delimiter=separator, skipinitialspace=True)) for line in lines]
+    filled = sorted({at for row in rows for at, cell in enumerate(row) if cell.strip()})
+    return len(filled) > 2 and all(len(row) > filled[2] for row in rows)
+
+
 def labelled_lines(text: str) -> list[tuple[str, str]]:
     """From lines such as "spam: win a prize", or two columns of a table, the labels in either."""
     lines = [line for line in _lines(text) if not _TABLE_RULE.fullmatch(line)]
@@ -56,6 +64,11 @@ def labelled_lines(text: str) -> list[tuple[str, str]]:
     header = [cell for cell in header if cell]
     if header[2:] and _LABEL_HEADINGS.intersection(header) and _TEXT_HEADINGS.intersection(header):
         raise InputError(f"the header {quoted(lines[0])} has more than two columns. Keep the label and the text.")
+    if separator in ",;" and _has_third_column(lines, separator):
+        raise InputError(
+            f"every line has more than two columns, as in {quoted(lines[0].strip())}. Keep the label and the text, "
+            f"and put a text that holds {quoted(separator)} in double quotes."
+        )
     first, second = header if len(header) == 2 else ("", "")
     if first in _LABEL_HEADINGS and second in _TEXT_HEADINGS:
         return [(label, text) for label, text in rows[1:]]
