@@ -37,6 +37,14 @@ def _repeats_a_context(cell: Cell) -> bool:
     return any(count.number > 1 for count in counts.part(None, cell.index[1]).cells())
 
 
+def _predicts_replaced_words(cell: Cell) -> bool:
+    """A corpus may have no rare word, and then there is nothing to replace."""
+    if cell.labels[1] != UNKNOWN:
+        return False
+    counts = sources(cell.tree)[0].table
+    return any(count.number for count in counts.part(None, cell.index[1]).cells())
+
+
 _SCORED = {"order": 2, "smoothing": "mle", "queries": None}
 _FROM_FACTORS = ("product", "log", "log_sum", "sentence", "counted", "log_probability", "N", "perplexity", "root")
 
@@ -132,7 +140,7 @@ ASKS = [
         "P",
         "Replace the rare words first. Then list the vocabulary, and count as usual.",
         prompt="Replace the rare words, then estimate P({1} | {0}).",
-        where=lambda cell: cell.labels[1] == UNKNOWN,
+        where=_predicts_replaced_words,
         scratch=True,
         settings=_bigrams("add-k", k=1, unk_min_count=2),
     ),

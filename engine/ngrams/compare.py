@@ -14,6 +14,17 @@ from engine.ngrams.scoring import Scoring, log_product, perplexity
 from engine.ngrams.tables import ModelTables
 
 
+def _verdict(compared: Table, total: Table) -> Step:
+    """Backoff scores often come out lowest, but only because they sum to more than 1."""
+    rivals = [cell for cell in compared.cells() if cell.labels != ("stupid-backoff",)]
+    finite = [cell for cell in rivals if cell.value is not None and np.isfinite(cell.number)]
+    best = min(finite, key=lambda cell: cell.number, default=None)
+    caption = f"Lower is better: none beats {best.labels[0]} on this text." if best else "No model here can be ranked."
+    if len(rivals) < compared.size:
+        caption += " stupid-backoff does not count, since its scores are not probabilities."
+    return Step(caption, compared, total, focus=best)
+
+
 def comparison(model: Model, smoothings: Sequence[str], scoring: Scoring) -> Part:
     methods, tokens, grams = Axis("smoothing", list(dict.fromkeys(smoothings))), scoring.tokens, scoring.grams
     models = [model.under(smoothing) for smoothing in methods.labels]
@@ -68,7 +79,7 @@ def comparison(model: Model, smoothings: Sequence[str], scoring: Scoring) -> Par
         [Grid("side by side", [factor]), Grid("compared", [total, compared])],
         [
             Step("The same counts and the same test tokens, under each smoothing.", factor),
-            Step("The lowest perplexity predicts this text best.", compared, total),
+            _verdict(compared, total),
         ],
         results={"perplexities": compared},
         notes=notes * ("stupid-backoff" in smoothings)

@@ -231,6 +231,8 @@ class Scoring:
         *history, word = self.grams[i]
         if word == END:
             return "Stopping is a prediction too, so </s> has a factor of its own."
+        if self.cache and i:
+            return f'To predict "{word}", mix in the cache. It helps only a word that came lately.'
         return f'To predict "{word}", the model looks ' + (
             f'only at "{" ".join(history)}".' if history else "at no context."
         )

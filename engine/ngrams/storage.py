@@ -23,7 +23,7 @@ def pruning(model: Model) -> Part:
         "dropped",
         [orders],
         rare,
-        lambda n: stated(rare[n], f"These were seen fewer than {least} times" if n else "Unigrams are never pruned"),
+        lambda n: stated(rare[n], f"Each of these has a count below {least}" if n else "Unigrams are never pruned"),
         about="how many {0}s are pruned",
         kind="count",
     )
@@ -40,4 +40,6 @@ def pruning(model: Model) -> Part:
         [Grid("pruning", [entries, dropped, stored])],
         [Step(caption, entries, dropped, stored, focus=stored[len(orders) - 1])],
         results={"stored_ngrams": stored},
+        notes=["Under mle nothing covers for a pruned n-gram. Try smoothing = katz."]
+        * (any(rare) and model.problem.smoothing == "mle"),
     )

@@ -151,9 +151,10 @@ class ModelTables:
             if order.is_top and order.n > 1 and by_row and order.count.rule and len(order.histories) <= 10:
                 for row, history in enumerate(order.histories.labels):
                     first = order.count[row, (order.seen_after(row) or [0])[0]]
-                    steps.append(
-                        Step(f'Count each word that comes right after "{history}".', order.count.part(row), focus=first)
-                    )
+                    caption = f'Count each word that comes right after "{history}".'
+                    if (least := self.model.problem.prune_min_count or 1) > 1:
+                        caption += f" A count below {least} is pruned to 0."
+                    steps.append(Step(caption, order.count.part(row), focus=first))
             elif order.count.rule:
                 counting = "Count the different tokens before each" if order.continues else "Count every"
                 sets = [order.before] if order.before else []

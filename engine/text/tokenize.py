@@ -200,8 +200,8 @@ def trace(problem: TokenizeProblem) -> Trace:
     shape = "a word, or a number such as 2.5" if problem.pattern == PATTERN else f"a match of {problem.pattern}"
     marks = "So is each punctuation mark, even that of Dr." if problem.pattern == PATTERN else ""
     givens = [
-        f"A token is {shape}. {marks if problem.punctuation else 'Punctuation is dropped.'}".strip(),
         "Case is folded." if problem.lowercase else "Case is kept.",
+        f"A token is {shape}. {marks if problem.punctuation else 'Punctuation is dropped.'}".strip(),
     ]
     is_curly = problem.pattern == PATTERN and re.search(r"\w’\w", text)
     notes = ["The text has curly apostrophes, at which the pattern splits a word. Add ’ to its ['-]."] * bool(is_curly)

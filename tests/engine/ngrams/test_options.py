@@ -49,6 +49,25 @@ def test_a_comparison_agrees_with_each_smoothing_run_alone():
     assert result(**data, compare="all", smoothing="kneser-ney")["perplexities"] == pytest.approx(alone)
 
 
+def test_backoff_scores_never_win_a_comparison():
+    trace = catalog.run("ngram", {"corpus": CORPUS, "test": "a b c c a b", "compare": "mle stupid-backoff add-k"}).trace
+    perplexities = trace.result["perplexities"]
+    assert perplexities["stupid-backoff"] < perplexities["add-k"]
+    assert trace.steps[-1].focus.labels == ("add-k",)
+    assert "stupid-backoff does not count" in trace.steps[-1].caption
+
+
+def test_a_comparison_may_have_no_winner():
+    trace = catalog.run("ngram", {"corpus": CORPUS, "test": "a b b", "compare": "mle"}).trace
+    assert trace.steps[-1].caption == "No model here can be ranked."
+
+
+def test_pruning_says_when_nothing_covers_for_it():
+    run = catalog.run("ngram", {"corpus": CORPUS, "prune_min_count": 2})
+    assert "nothing covers" in " ".join(run.trace.notes)
+    assert not run.changed({"smoothing": "katz"}).trace.notes
+
+
 def test_tuned_weights_beat_every_point_of_a_grid():
     data = {"corpus": CORPUS, "smoothing": "interpolation", "test": ["a b b c", "a a b c"]}
     tuned = catalog.run("ngram", data | {"held_out": data["test"], "tuning_rounds": 200}).trace.result
