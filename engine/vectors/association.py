@@ -8,6 +8,7 @@ from engine.errors import InputError, quoted
 from engine.inputs import LabelledTable, Number, at_most
 from engine.vectors.contexts import MOST_WORDS, ContextProblem, busiest, counted
 from engine.vectors.stage import Stage
+from engine.vectors.totals import without_totals
 from engine.vectors.weighting import ppmi
 
 SMALLEST_COUNT = 1e-12
@@ -36,21 +37,22 @@ def given_counts(counts: dict[str, dict[str, float]], row: str, column: str, abo
                 raise InputError(f"counts, row {quoted(name)}, column {quoted(label)}: {value:g} is not a count.")
     values = np.array([[cells.get(label, 0.0) for label in columns] for cells in counts.values()])
     axes = [Axis(row, list(counts)), Axis(column, columns)]
-    return Table("count", axes, values, about=about, key="counts", kind="count", shade="heat")
+    return Table("count", axes, values, about=about, key="counts", kind="count")
 
 
 def count_stage(problem: PpmiProblem) -> Stage:
     """Its table is `count`, word × context, wherever the counts come from."""
     if problem.counts is None:
         return counted(problem)
-    count = given_counts(problem.counts, "word", "context", 'how often "{0}" has the context "{1}"')
+    counts, notes = without_totals(problem.counts, "counts")
+    count = given_counts(counts, "word", "context", 'how often "{0}" has the context "{1}"')
     caption = "Each row is a word and each column a context. A big count may only mean that both are common."
     unused = [key for key in ("targets", "contexts") if getattr(problem, key) is not None]
     return Stage(
         count,
         [Grid("counts", [count])],
         [Step(caption, count, focus=busiest(count, count.values))],
-        notes=[f"{key} chooses among the words of a text. The table counts is used whole." for key in unused],
+        notes=notes + [f"{key} chooses among the words of a text. The table counts is used whole." for key in unused],
     )
 
 
@@ -63,7 +65,7 @@ def ppmi_stage(problem: PpmiProblem) -> Stage:
     used = count
     if k:
         about = 'the count of "{0}" with "{1}", after smoothing'
-        used = Table("smoothed", both, values, lambda w, c: count[w, c] + const(k, "k"), about=about, shade="heat")
+        used = Table("smoothed", both, values, lambda w, c: count[w, c] + const(k, "k"), about=about)
 
     def row_rule(w: int, of: Table = used) -> Expr:
         return over("sum", "c", contexts, lambda c: of[w, c], only=np.flatnonzero(of.values[w]).tolist() or None)
@@ -121,7 +123,7 @@ def ppmi_stage(problem: PpmiProblem) -> Stage:
         Step("N counts pairs of word and context. Every probability here is a share of it.", total),
         Step("The joint probability is how often the two really come together.", joint, focus=joint[top]),
         Step("If word and context were independent, they would meet with probability Pw × Pc.", p_word, p_plain),
-        *([Step(raising, *weighted, *weighted_total, focus=p_context[top[1]])] if weighted else []),
+        *([Step(raising, *weighted, *weighted_total, focus=p_context[sums.argmin()])] if weighted else []),
         Step("Divide what happened by what chance predicts. In log₂, 1 means twice as often.", pmi, focus=pmi[top]),
         Step("It takes a huge corpus to trust that a pair is rarer than chance, so negatives become 0.", positive),
     ]

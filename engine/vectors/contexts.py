@@ -29,7 +29,7 @@ class ContextProblem(TextProblem):
     targets: Labels | None = Field(None, description="The words that get a row. By default, all.")
     contexts: Labels | None = Field(None, description="The contexts that get a column. By default, all.")
     most_words: Whole = Field(
-        MOST_WORDS, ge=1, le=MOST_WORDS, description="Keep only this many of the commonest words, and contexts."
+        500, ge=1, le=MOST_WORDS, description="Keep only this many of the commonest words, and contexts."
     )
     lowercase: bool = Field(True, description="Fold the text to lower case.")
 
@@ -38,12 +38,15 @@ class ContextProblem(TextProblem):
         return ["documents", "parses"]
 
     def check(self) -> None:
-        keys = self.source_keys()
-        given = [key for key in keys if getattr(self, key) is not None]
-        if not given:
-            raise InputError(f"Give one of {listing(keys)}: there is nothing to work on.")
-        if len(given) > 1:
-            raise InputError(f"{' and '.join(given)} are given together. Keep one of them.")
+        check_one_of(self, self.source_keys())
+
+
+def check_one_of(problem: TextProblem, keys: Sequence[str]) -> None:
+    given = [key for key in keys if getattr(problem, key) is not None]
+    if not given:
+        raise InputError(f"Give one of {listing(keys)}: there is nothing to work on.")
+    if len(given) > 1:
+        raise InputError(f"{' and '.join(given)} are given together. Keep one of them.")
 
 
 def document_tokens(problem: TextProblem, documents: list[str]) -> list[list[str]]:
@@ -155,7 +158,7 @@ def _window_counts(problem: ContextProblem, documents: Documents) -> Stage:
     ]
     steps = [
         Step("A word will be described by its company in this text, and by nothing else.", text),
-        Step(f"A token's window is the {reach} on each side of it. It stops at the edge of the document.", window),
+        Step(f"A token's window reaches {reach} to the left and {reach} to the right, within its line.", window),
         *_count_steps(
             count,
             'Pool the windows of every "{}" and count what is in them. That row is its vector.',
@@ -167,14 +170,14 @@ def _window_counts(problem: ContextProblem, documents: Documents) -> Stage:
         [Spans("text", text), Grid("windows", [window]), Grid("counts", [count])],
         steps,
         slips=slips,
-        givens=[f"The window is {reach} on each side, within one line."],
+        givens=[f"The window reaches {reach} on each side of a word, within its line."],
         notes=row_notes + column_notes,
     )
 
 
 def _count_table(words: Sequence[str], contexts: Sequence[str], counts: Floats, rule: Rule, about: str) -> Table:
     axes = [Axis("word", words), Axis("context", contexts)]
-    return Table("count", axes, counts.astype(np.int64), rule, about=about, kind="count", shade="heat")
+    return Table("count", axes, counts.astype(np.int64), rule, about=about, kind="count")
 
 
 def _dependency_counts(problem: ContextProblem, arcs: Sequence[Arc]) -> Stage:

@@ -44,10 +44,26 @@ def ranked(scores: Floats, labels: Sequence[str], most: int) -> list[int]:
     return order
 
 
-def products(axis: Axis, a: Callable[[int], Expr], b: Callable[[int], Expr], nonzero: Floats) -> Expr:
+def products(
+    axis: Axis, a: Callable[[int], Expr], b: Callable[[int], Expr], nonzero: Floats, variable: str = "i"
+) -> Expr:
     """A dot product along an axis. A long one keeps only the terms at which `nonzero` is not 0."""
     only = (np.flatnonzero(nonzero).tolist() or [0]) if len(axis) > SPARSE_FROM else None
-    return over("sum", "i", axis, lambda i: a(i) ** 2 if a is b else a(i) * b(i), only=only)
+    return over("sum", variable, axis, lambda i: a(i) ** 2 if a is b else a(i) * b(i), only=only)
+
+
+def distance_table(name: str, vectors: Table, others: Axis, whose: str) -> Table:
+    """Straight-line distances between the rows of a word × dimension table whose `values` are an array."""
+    (words, dimensions), matrix = vectors.axes, vectors.values
+
+    def rule(a: int, b: int) -> Expr:
+        def gap(i: int) -> Expr:
+            return vectors[a, i] - vectors[b, i]
+
+        return call("sqrt", products(dimensions, gap, gap, matrix[a] - matrix[b]))
+
+    about = f'the distance between the {whose} of "{{0}}" and "{{1}}"'
+    return Table(name, [words, others], lambda a, b: norms(matrix[a] - matrix[b]), rule, about=about)
 
 
 def neighbour_stage(vectors: Table, *leading: int, most: int = NEIGHBOURS) -> Stage:

@@ -27,6 +27,8 @@ VARIATIONS = {
     "multiclass-perceptron": [{"strategy": "joint"}],
     "bioes": [{"gold": "B-PER E-PER O B-LOC I-LOC I-LOC E-LOC"}],
     "hmm-enumerate": [_WITH_END],
+    "tfidf": [{"tf": "log", "idf": "smooth", "log_base": 3, "normalize": True, "scoring": "sum"}],
+    "ppmi": [{"add_k": 1, "alpha": 0.75}],
     "forward": [_WITH_END],
     "viterbi": [_WITH_END],
     "hmm-train": [{"k": 1}, {"k": 1, "end_state": False}],

@@ -1,5 +1,6 @@
 """The links that several algorithms share: counts, weights and neighbours."""
 
+import math
 from collections import Counter
 from random import Random
 
@@ -10,8 +11,10 @@ from nltk.util import skipgrams
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics.pairwise import cosine_similarity
 
+from engine import catalog
 from engine.core import Axis, Grid, Table
 from engine.core.audit import audit
+from engine.core.explain import explain
 from engine.core.rework import ancestors
 from engine.errors import InputError
 from engine.vectors import weighting
@@ -125,3 +128,48 @@ def test_a_plot_labels_its_points_and_holds_every_frame():
     assert plot.series(0) == []
     assert (plot.series(2)[0].points, plot.series(2)[0].labels) == ([(-3, 0), (9, 0)], ["a", "b"])
     assert plot.x_limits[0] < -3 < 9 < plot.x_limits[1]
+
+
+def test_a_count_points_to_the_tokens_behind_it():
+    trace = catalog.run("cooccurrence", {"documents": ["a b a c", "b c a"], "window": 1}).trace
+    told = explain(trace.tables["count"].at_labels(["a", "b"]))
+    assert [cell.name for cell in told.sources] == ["token(1, 1)", "token(1, 2)", "token(1, 3)"]
+    assert told.notes == ['Go to each "a", and count every "b" within 1 of it']
+    assert [cell.raw for cell in trace.tables["window"].cells()] == ["b", "a a", "b c", "a", "c", "b a", "c"]
+
+
+def test_dependency_contexts_go_to_both_ends_of_an_arc():
+    counts = catalog.run("cooccurrence", {"parses": PARSE + "\n" + PARSE, "targets": "Cats drink"}).trace.result[
+        "counts"
+    ]
+    assert {word: {c: n for c, n in row.items() if n} for word, row in counts.items()} == {
+        "cats": {"nsubj-of:drink": 2},
+        "drink": {"nsubj:cats": 2, "aux:do": 2, "advmod:n't": 2, "obj:tea": 2},
+    }
+
+
+def test_rare_words_that_are_dropped_still_take_up_room_in_a_window():
+    trace = catalog.run("cooccurrence", {"documents": ["a x b", "a b"], "window": 1, "most_words": 2}).trace
+    assert trace.result["counts"] == {"a": {"a": 0, "b": 1}, "b": {"a": 1, "b": 0}}
+    assert "2 commonest of 3" in trace.notes[0]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_smoothing_and_alpha_agree_with_the_definition(seed):
+    rng = Random(seed)
+    counts, k, alpha = {w: {c: rng.randint(0, 9) for c in "uvxyz"} for w in "abcd"}, rng.random(), rng.uniform(0.3, 1)
+    result = catalog.run("ppmi", {"counts": counts, "add_k": k, "alpha": alpha}).trace.result
+    raised = {c: sum(row[c] + k for row in counts.values()) ** alpha for c in "uvxyz"}
+    for w, row in counts.items():
+        for c, count in row.items():
+            given_word = (count + k) / (sum(row.values()) + 5 * k)
+            assert result["pmi"][w][c] == pytest.approx(math.log2(given_word * sum(raised.values()) / raised[c]))
+
+
+def test_totals_that_are_copied_with_a_table_are_not_counted_again():
+    trace = catalog.run("ppmi", {"counts": "  x y Total\na 3 1 4\nb 1 3 4\nTotal 4 4 8"}).trace
+    assert trace.result == catalog.run("ppmi", {"counts": "  x y\na 3 1\nb 1 3"}).trace.result
+    assert len(trace.notes) == 2
+    word = catalog.run("ppmi", {"counts": "  x y\na 3 1\nsum 1 3"}).trace
+    assert list(word.result["ppmi"]) == ["a", "sum"]
+    assert "not the sum" in word.notes[0]

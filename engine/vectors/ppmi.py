@@ -1,0 +1,85 @@
+"""Positive pointwise mutual information: how much more often than chance a word meets each context."""
+
+from random import Random
+from typing import Any
+
+from engine.algorithm import Algorithm, Ask
+from engine.core import Cell, Trace
+from engine.vectors.association import PpmiProblem, ppmi_stage
+from engine.vectors.neighbours import neighbour_stage
+from engine.vectors.weighting import ppmi
+
+
+def trace(problem: PpmiProblem) -> Trace:
+    weights = ppmi_stage(problem)
+    return weights.then(neighbour_stage(weights.table)).trace({"pmi": weights.named("pmi"), "ppmi": weights.table})
+
+
+# Each word beside its favourite context.
+_PAIRS = [
+    {"lemon": "sour", "cake": "sweet", "soup": "hot"},
+    {"ship": "sail", "bike": "ride", "plane": "fly"},
+    {"owl": "hoot", "cat": "purr", "trout": "swim"},
+]
+
+
+def sample(rng: Random) -> dict[str, Any]:
+    favourite = rng.choice(_PAIRS)
+
+    def row(word: str) -> dict[str, int]:
+        return {
+            c: rng.randint(7, 12) if c == favourite[word] else rng.choice([1, 1, 2, 3, 4, 6])
+            for c in favourite.values()
+        }
+
+    return {"counts": {word: row(word) for word in favourite}}
+
+
+def _clear_of_zero(cell: Cell) -> bool:
+    """Close to 0, a log magnifies every rounding that went before it."""
+    return abs(cell.number) > 0.3
+
+
+_PMI = "Divide the joint probability by the product of the word's and the context's, then take log₂."
+
+ALGORITHM = Algorithm(
+    PpmiProblem,
+    trace,
+    [ppmi],
+    {
+        "counts": {
+            "tea": {"the": 8, "drink": 7, "drive": 1},
+            "coffee": {"the": 4, "drink": 4, "drive": 0},
+            "car": {"the": 4, "drink": 1, "drive": 3},
+        }
+    },
+    sample,
+    [
+        Ask("pmi", "PMI from a table of counts", "pmi", _PMI, where=_clear_of_zero, scratch=True),
+        Ask(
+            "row",
+            "A word's PPMI vector",
+            "ppmi",
+            f"{_PMI} A negative result becomes zero.",
+            kind="table",
+            per=1,
+            conceal=["pmi"],
+        ),
+        Ask(
+            "smoothed",
+            "PMI after add-k smoothing",
+            "pmi",
+            "Add k to every cell first. Then take the row sum, the column sum and N from the new table.",
+            where=_clear_of_zero,
+            scratch=True,
+            settings={"add_k": 2},
+        ),
+        Ask(
+            "alpha",
+            "A context's probability after α",
+            "Pα",
+            "Raise every column sum to α. The probability is one raised sum's share of them all.",
+            settings={"alpha": 0.75},
+        ),
+    ],
+)

@@ -1,0 +1,65 @@
+"""Named vectors as an input: lists, a table with named columns, or lines as in a file of embeddings."""
+
+import re
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator
+
+from engine.errors import InputError, quoted
+from engine.inputs import LabelledTable, pasted
+from engine.inputs.fields import from_text
+from engine.inputs.rows import below_titles, is_number, is_wordy, labelled_rows, lines_of
+
+_NAMED = re.compile(r"\s*([^=:]+?)\s*[=:](.*\d.*)")
+_CORNERS = ("", "word", "words", "name", "term")  # what stands above the words in a header
+
+
+def _is_vector(row: list[str]) -> bool:
+    return len(row) > 1 and all(map(is_number, row[1:20]))
+
+
+def _is_header(row: list[str], width: int) -> bool:
+    """Whether a line labels `width` columns. A word and then its numbers is a vector, even with one mistyped."""
+    if len(row) == width + 1:
+        return row[0].lower() in _CORNERS or is_wordy(row[1:])
+    return len(row) == width and (is_wordy(row[1:]) or all(map(is_number, row)))
+
+
+def _by_name(pairs: list[tuple[str, list[str]]]) -> dict[str, list[str]]:
+    vectors: dict[str, list[str]] = {}
+    for name, numbers in pairs:
+        if name in vectors:
+            raise InputError(f"{quoted(name)} stands there twice.")
+        vectors[name] = numbers
+    return vectors
+
+
+def _read(text: str) -> Any:
+    named = [_NAMED.fullmatch(line) if ":" in line or "=" in line else None for line in lines_of(text)]
+    if named and all(named):
+        return _by_name([(found[1], pasted.vector(found[2])) for found in named if found])
+    rows = labelled_rows(text)
+    if all(is_number(row[0]) for row in rows if _is_vector(row)):
+        raise InputError("it needs a line for each word: the word, then its numbers.")
+    width = len(rows[-1]) - 1
+    if rows[0] == [str(len(rows) - 1), str(width)] and rows[0] != ["1", "2"]:
+        rows = rows[1:]  # word2vec's files open with their size
+    first = next((at for at, row in enumerate(rows) if _is_vector(row) and not _is_header(row, width)), len(rows))
+    if any(_is_header(row, width) for row in rows[:first]):
+        return pasted.labelled_table(text)
+    return _by_name([(row[0], row[1:]) for row in below_titles(rows, _is_vector, is_wordy)])
+
+
+def _with_columns(given: Any) -> Any:
+    """Plain lists get the dimensions 1, 2, … Unlike rows with named columns, they must be equally long."""
+    if not isinstance(given, dict) or not all(isinstance(row, list | str) for row in given.values()):
+        return given
+    rows = {name: pasted.vector(row) if isinstance(row, str) else row for name, row in given.items()}
+    for name, row in rows.items():
+        first, wanted = next(iter(rows.items()))
+        if len(row) != len(wanted):
+            raise InputError(f"{quoted(name)} has {len(row)} numbers, where {quoted(first)} has {len(wanted)}.")
+    return {name: {str(at): x for at, x in enumerate(row, 1)} for name, row in rows.items()}
+
+
+WordVectors = Annotated[LabelledTable, BeforeValidator(_with_columns), from_text(_read)]
