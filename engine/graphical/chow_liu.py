@@ -296,8 +296,8 @@ ALGORITHM = Algorithm(
             "The edges of a Chow–Liu tree",
             "kept",
             _GREEDY,
-            kind="table",
-            prompt="Which pairs become edges of the Chow–Liu tree? Answer yes or no for each.",
+            kind="sequence",  # cell by cell they would come heaviest first, which gives the sorting away
+            prompt="Which pairs become edges of the Chow–Liu tree? Answer yes or no for each, from the top.",
             settings=_TREE_ONLY,
         ),
         Ask(

@@ -15,6 +15,7 @@ from engine.sequence.lattice import (
     backward_trellis,
     best_path,
     forward,
+    has_no_tie,
     path_score,
     posteriors,
     trellis,
@@ -231,6 +232,7 @@ ALGORITHM = Algorithm(
             kind="sequence",
             prompt="Which labelling is the likeliest?",
             scratch=True,
+            where=has_no_tie,
         ),
         Ask(
             "redo",

@@ -70,9 +70,11 @@ def trace(problem: HmmProblem) -> Trace:
             Step("Their sum is the same number. The trellis only shared the work.", again),
         ]
         views, results = [*views, Grid("paths", [joint])], [*results, again]
+    failure = {}
     if total.values == -np.inf:
         verdict, step = model.dead_end(alpha.values)
         steps, results = [*steps, step], [*results, verdict]
+        failure = {"reason": step.caption}
 
     def leaving_emits(t: int, j: int) -> Expr:
         if t == 0:
@@ -100,7 +102,7 @@ def trace(problem: HmmProblem) -> Trace:
     return Trace(
         [*views, Grid("result", results)],
         steps,
-        {"probability": total, "log_probability": log_p, "alpha": alpha},
+        {"probability": total, "log_probability": log_p, "alpha": alpha, **failure},
         slips=slips,
         givens=model.givens,
         notes=problem.sum_notes(),

@@ -180,6 +180,7 @@ def trace(problem: BaumWelchProblem) -> Trace:
     if shares.total == -np.inf:
         verdict, step = model.dead_end(shares.alpha)
         steps.insert(3, step)
+        more["reason"] = step.caption
         views.append(Grid("result", [total, log_p, verdict]))
     else:
         likelihood, learned = history(model, models, likelihoods, problem.worked)

@@ -141,12 +141,14 @@ def trace(problem: EnumerationProblem) -> Trace:
         ]
     steps.append(Step("The model took exactly one of the paths, so their probabilities add.", total))
     results = [n, t, count, total, winner]
+    failure = {}
     if possible := total.values > -np.inf:
         steps.append(Step("Decoding reads the same list, and takes the path with the largest joint.", winner, best))
     else:
         verdict, step = model.dead_end(forward(model.lattice)[0])
         steps.append(Step(step.caption, verdict, winner, best))
         results.append(verdict)
+        failure = {"reason": step.caption}
     caption = "Each new word multiplies the list by N. To a trellis it only adds a column."
     steps.append(Step(caption, *costs, focus=costs[1][COSTED_LENGTHS - 1]))
 
@@ -192,7 +194,8 @@ def trace(problem: EnumerationProblem) -> Trace:
     return Trace(
         [*views, cost_plot(costs)],
         steps,
-        {"path_count": count, "paths": joint, "probability": total, "best_path": best if possible else "undefined"},
+        {"path_count": count, "paths": joint, "probability": total, "best_path": best if possible else "undefined"}
+        | failure,
         slips=slips,
         givens=model.givens,
         notes=problem.sum_notes(),

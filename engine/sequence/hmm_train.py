@@ -171,14 +171,17 @@ def _decoding(trained: Rows, words: list[str]) -> tuple[list[Grid], list[Step], 
         results.append(verdict)
     else:
         steps.append(Step("Start from the best last cell, and follow the pointers back.", best.path))
-    steps.append(Step("This is the score of the best path. Every factor in it is a ratio of counts.", joint))
+    scored = "This is the score of the best path. Every factor in it is a ratio of counts."
+    steps.append(Step("One factor of 0 on each path is enough to leave them all at 0." if failure else scored, joint))
     views = [
         best.grid("trellis v"),
         Grid("pointers", [best.back], across=True),
         Grid("path", [best.path], across=True),
         Grid("result", results),
     ]
-    return views, steps, {"path": best.path if best.possible else "undefined", "probability": joint}
+    if failure:
+        return views, steps, {"path": "undefined", "probability": joint, "reason": failure[1].caption}
+    return views, steps, {"path": best.path, "probability": joint}
 
 
 def _steps(fit: Estimates, tag: Table, k: float) -> list[Step]:

@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from engine.arrays import Array, first_best
-from engine.core import Axis, Expr, Grid, Step, Table, over, pick, stated
+from engine.core import Axis, Cell, Expr, Grid, Step, Table, over, pick, stated
+from engine.core.rework import tied_values
 
 STEPPED_CELLS = 200  # a larger trellis fills a column at a time
 
@@ -221,6 +222,11 @@ def best_path(chain: Chain) -> BestPath:
         heading="best path",
     )
     return BestPath(run, v, back, path)
+
+
+def has_no_tie(state: Cell) -> bool:
+    """Whether the best path that this state lies on is the only one. A key on paper names just one."""
+    return all(len(tied_values(cell.tree)) == 1 for cell in state.table.cells() if cell.tree)
 
 
 def backward_trellis(chain: Chain, name: str, logs: Array, **looks: Any) -> Table:

@@ -8,13 +8,14 @@ import numpy as np
 from engine.algorithm import Algorithm, Ask
 from engine.core import Cell, Expr, Grid, Slip, Step, Table, Trace, call, instead, over, skip, swap
 from engine.sequence import tagger
-from engine.sequence.lattice import Chain, best_path, forward, greedy_tables, path_score, trellis, viterbi
+from engine.sequence.lattice import Chain, best_path, forward, greedy_tables, has_no_tie, path_score, trellis, viterbi
 from engine.sequence.loglinear import expected_by_memm, locally_normalised, scores
 from engine.sequence.rivals import side_by_side
 from engine.sequence.scoring import Scoring, scoring
 from engine.sequence.tagger import TaggerProblem, tagger_for
 
 STEPPED_ROWS = 12  # with more, a step fills all the rows of a word
+LARGEST_LEAD = 2.5  # of one label's score over the other's in a sample, which keeps their probabilities below 0.93
 
 
 def _local_steps(model: Scoring, s: Table, u: Table, z: Table, p: Table) -> list[Step]:
@@ -170,6 +171,17 @@ def trace(problem: TaggerProblem) -> Trace:
 
 
 def sample(rng: Random) -> dict[str, Any]:
+    """No local probability is near 1, and the previous label matters. Otherwise an answer can be read off."""
+    while True:
+        drawn = _any_sample(rng)
+        problem = TaggerProblem.model_validate(drawn)
+        lattice = scoring(problem, tagger_for(problem, expected_by_memm)).lattice
+        first, after_one, after_other = (row[0] - row[1] for row in (lattice.start, *lattice.move[1]))
+        if after_one != after_other and all(0 < abs(lead) <= LARGEST_LEAD for lead in (first, after_one, after_other)):
+            return drawn
+
+
+def _any_sample(rng: Random) -> dict[str, Any]:
     labels, vocabulary = rng.choice(tagger.SETTINGS)
     words = rng.sample(vocabulary, 2)
     return tagger.sample_weights(rng, labels, [*vocabulary, "rare"]) | {
@@ -183,6 +195,8 @@ def _after_the_first(cell: Cell) -> bool:
     return cell.index[0] > 0
 
 
+_NO_TAGS = {"tags": None}  # a given labelling would read as a condition, or as the answer
+
 ALGORITHM = Algorithm(
     TaggerProblem,
     trace,
@@ -190,7 +204,13 @@ ALGORITHM = Algorithm(
     tagger.EXAMPLE,
     sample,
     [
-        Ask("score", "An MEMM's score", "s", "Add the move's weight, and weight × value for each feature that fires."),
+        Ask(
+            "score",
+            "An MEMM's score",
+            "s",
+            "Add the move's weight, and weight × value for each feature that fires.",
+            settings=_NO_TAGS,
+        ),
         Ask(
             "local",
             "An MEMM's local probability",
@@ -198,6 +218,7 @@ ALGORITHM = Algorithm(
             "A softmax over the labels that could come next, for this word and this previous label.",
             where=_after_the_first,
             conceal=["u", "Z"],
+            settings=_NO_TAGS,
         ),
         Ask(
             "sequence",
@@ -210,6 +231,7 @@ ALGORITHM = Algorithm(
             "A Viterbi cell in an MEMM",
             "v",
             "Take the largest of previous cell × local probability.",
+            settings=_NO_TAGS,
             where=_after_the_first,
         ),
         Ask(
@@ -217,6 +239,7 @@ ALGORITHM = Algorithm(
             "A forward cell in an MEMM",
             "alpha",
             "Add up previous cell × local probability.",
+            settings=_NO_TAGS,
             where=_after_the_first,
         ),
         Ask(
@@ -226,7 +249,9 @@ ALGORITHM = Algorithm(
             "Run Viterbi on the local probabilities, then trace back.",
             kind="sequence",
             prompt="Which label sequence is the likeliest?",
-            conceal=["v", "back", "tags_probability"],
+            conceal=["v", "back"],
+            where=has_no_tie,
+            settings=_NO_TAGS,
         ),
     ],
 )

@@ -7,7 +7,7 @@ from engine.core import Expr, Grid, Slip, Step, Table, Trace, call, const, inste
 from engine.core.numbers import from_log
 from engine.sequence import hmm
 from engine.sequence.hmm import HmmProblem
-from engine.sequence.lattice import best_path, forward, greedy, greedy_tables, viterbi
+from engine.sequence.lattice import best_path, forward, greedy, greedy_tables, has_no_tie, viterbi
 
 
 def trace(problem: HmmProblem) -> Trace:
@@ -47,16 +47,24 @@ def trace(problem: HmmProblem) -> Trace:
     steps = [
         Step("The model gives the moves and the emissions. The trellis has a column per word.", model.start),
         *(Step(caption(t, j), v.part(t, j), back.part(t, j)) for t, j in model.fill_order()),
-        Step(found if possible else "Every path has probability 0, so there is no path to trace.", path[last]),
-        *best.tracing_back(),
-        Step("The winning cell is a joint probability: of this path and these words.", joint, log_p),
-        Step("Divide by the total over all paths to see how sure the model is of this one.", total, posterior),
-        Step("For comparison, greedy choice commits to a state at each word and cannot go back.", rival, rival_score),
     ]
-    results = [joint, log_p, total, posterior]
-    if not possible:
+    results, failure = [joint, log_p, total, posterior], {}
+    if possible:
+        steps += [
+            Step(found, path[last]),
+            *best.tracing_back(),
+            Step("The winning cell is a joint probability: of this path and these words.", joint, log_p),
+            Step("Divide by the total over all paths to see how sure the model is of this one.", total, posterior),
+        ]
+    else:
         verdict, step = model.dead_end(run.best)
-        steps, results = [*steps, step], [*results, verdict]
+        steps += [
+            Step("Every path has probability 0, so there is no pointer to follow back.", path, focus=path[last]),
+            Step("The best of them is 0, and so is their total. No path has a share of that.", *results),
+        ]
+        results, failure = [*results, verdict], {"reason": step.caption}
+    greedily = "For comparison, greedy choice commits to a state at each word and cannot go back."
+    steps += [Step(greedily, rival, rival_score), *([] if possible else [step])]
 
     def logs_multiplied() -> Expr:
         q = run.path
@@ -113,7 +121,8 @@ def trace(problem: HmmProblem) -> Trace:
     return Trace(
         views,
         steps,
-        {"path": path if possible else "undefined", "probability": joint, "log_probability": log_p, "trellis": v},
+        {"path": path if possible else "undefined", "probability": joint, "log_probability": log_p, "trellis": v}
+        | failure,
         slips=slips,
         givens=model.givens,
         notes=problem.sum_notes(),
@@ -139,6 +148,7 @@ ALGORITHM = Algorithm(
             kind="sequence",
             prompt="Which state sequence is the likeliest?",
             scratch=True,
+            where=has_no_tie,
         ),
         Ask("score", "The best path's probability", "probability", "The best path ends in one of the last cells."),
         Ask(

@@ -127,7 +127,7 @@ def test_the_plot_grows_with_the_steps():
     assert line.points == list(enumerate(trace.result["log_likelihoods"][:3]))
 
 
-@pytest.mark.parametrize("algorithm", ["forward", "hmm-enumerate", "forward-backward"])
+@pytest.mark.parametrize("algorithm", ["forward", "viterbi", "hmm-enumerate", "forward-backward"])
 @pytest.mark.parametrize(
     ("observations", "zeros"),
     [("yak", ["start(N)"]), ("a a", ["a(D, D)"]), ("a gnu", ["b(D, gnu)", "b(N, gnu)"]), ("a yak a", ["end(D)"])],
@@ -144,6 +144,8 @@ def test_an_impossible_sequence_shows_the_zero_that_caused_it(algorithm, observa
     assert verdict.value == "no path"
     assert [cell.name for cell in sources(verdict.tree)] == zeros
     assert f"{zeros[0]} = 0" in trace.steps[trace.step_of(verdict)].caption
+    assert f"{zeros[0]} = 0" in trace.result["reason"]
+    assert not any("winning" in step.caption or "Follow the pointer" in step.caption for step in trace.steps)
     assert audit(trace) == []
 
 

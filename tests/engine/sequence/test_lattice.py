@@ -3,7 +3,8 @@ from itertools import product
 import numpy as np
 import pytest
 
-from engine.sequence.lattice import Lattice, path_score, posteriors, viterbi
+from engine import catalog
+from engine.sequence.lattice import Lattice, has_no_tie, path_score, posteriors, viterbi
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -35,3 +36,14 @@ def test_shares_are_undefined_where_no_path_is_possible():
     found = posteriors(lattice)
     assert found.total == -np.inf
     assert np.isnan(found.states).all()
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "alone"),
+    [({"A": 1}, {"A": 1}, True), ({"A": 1}, {}, False), ({}, {"A": 1}, False)],
+    ids=["one best path", "the last cells tie", "a pointer ties"],
+)
+def test_a_tie_anywhere_on_the_best_path_is_noticed(first, last, alone):
+    problem = {"labels": "A B", "words": "x y", "start": first, "end": last}
+    path = catalog.run("crf", problem).trace.tables["path"]
+    assert [has_no_tie(state) for state in path.cells()] == [alone, alone]

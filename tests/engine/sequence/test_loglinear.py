@@ -263,3 +263,11 @@ def test_beyond_its_limit_the_skip_chain_says_that_it_approximates():
 def test_bad_input_is_named(name, changes, named):
     with pytest.raises(InputError, match=named):
         catalog.run(name).changed(changes)
+
+
+@seeds
+def test_a_sampled_memm_is_unsure_and_heeds_the_previous_label(seed):
+    first, second = result("memm", catalog.load("memm").sample(Random(seed)))["local"]
+    one, other = second.values()
+    assert one != pytest.approx(other)
+    assert all(0.07 < p < 0.93 for row in (*first.values(), one, other) for p in row.values())
