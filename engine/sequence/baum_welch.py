@@ -74,7 +74,7 @@ def climb(likelihood: Table, learned: Rows, first_step: int) -> tuple[list[View]
             return "The likelihood fell. That is possible only because a row of the first guess sums to more than 1."
         if gain < SETTLED:
             return f"Iteration {r} gains almost nothing. Another first guess might settle at a better model."
-        return f"Iteration {r} counts under the last model, and divides. The same words have become likelier."
+        return f"Iteration {r} counts under the last model, and divides. That raises ln P(O) by {gain:.3g}."
 
     def series(step: int) -> list[Series]:
         points = list(enumerate(logs))[: max(step - first_step, 0) + 1]
