@@ -1,0 +1,1 @@
+"""Question answering: from passages, from triples, and from both."""
