@@ -57,6 +57,7 @@ _ENTRIES = {
     "qa-retrieval": ("Answers by retrieval", "qa.retrieval"),
     "qa-knowledge": ("Answers from triples", "qa.knowledge"),
     "mrr": ("Mean reciprocal rank", "qa.mrr"),
+    "watson": ("A small Watson", "qa.watson"),
     "backprop": ("Backpropagation", "neural.backprop"),
     "lstm": ("LSTM", "neural.lstm"),
     "self-attention": ("Self-attention", "transformer.self_attention"),

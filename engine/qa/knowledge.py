@@ -26,7 +26,7 @@ class KnowledgeProblem(Problem):
 def _roles(question: Table, query: Query) -> Table:
     roles = {at: ("relation", f"It signals '{cue.wording.relation}'") for cue in query.cues for at in cue.span}
     roles |= {at: ("entity", f"The triples know it as {link.name}") for link in query.links for at in link.span}
-    row = [roles.get(at, ("·", "It names no entity or relation of the triples")) for at in range(question.size)]
+    row = [roles.get(at, ("–", "It names no entity or relation of the triples")) for at in range(question.size)]
     return Table(
         "role",
         question.axes,
@@ -43,7 +43,11 @@ def _unparsed(store: Store, query: Query, question: Table, role: Table) -> Trace
     answer = decision("answer", NO_ANSWER, why, role, about="what the query finds")
     about_it = [row for row, triple in enumerate(store.triples) if any(link.name in triple for link in query.links)]
     return Trace(
-        [Spans("question", question, role), Grid("triple", [triple_table(store, about_it)[1]]), Grid("result", [answer])],
+        [
+            Spans("question", question, role),
+            Grid("triple", [triple_table(store, about_it)[1]]),
+            Grid("result", [answer]),
+        ],
         [Step("Look for words that name an entity or a relation.", role), Step("No query, so no answer.", answer)],
         {"answer": answer, "answers": [], "query": []},
         notes=[f"{why}."],
@@ -52,7 +56,7 @@ def _unparsed(store: Store, query: Query, question: Table, role: Table) -> Trace
 
 def _unused(tokens: list[str], query: Query) -> list[str]:
     """A query that passes over a word may answer another question than the one asked."""
-    used = {at for part in (*query.links, *query.cues) for at in part.span}
+    used = {at for link in query.links for at in link.span} | {at for cue in query.cues for at in cue.span}
     used |= {at + 1 for at, token in enumerate(tokens) if query.wanted and token.lower() in ("which", "what", "this")}
     words = [token for at, token in enumerate(tokens) if at not in used and term_of(token)]
     return [f"The query makes no use of: {listing(words)}."] if words else []
@@ -65,7 +69,7 @@ def trace(problem: KnowledgeProblem) -> Trace:
     if not query.patterns:
         return _unparsed(store, query, question, role)
     matches, answers = join(store, query.patterns), answers_to(store, query)
-    lookup = query_tables(store, query, matches, question)
+    lookup = query_tables(store, query, matches, question, tokens)
     reason = "The question's words ask for this type" if query.wanted else "The question names no type on record"
     wanted = decision("wanted", query.wanted or "any", reason, question, about="the type of ?x", form="answer type")
 
@@ -90,7 +94,9 @@ def trace(problem: KnowledgeProblem) -> Trace:
         Step("Link the question's words to the entities and relations that the triples know.", role),
         Step("Each relation makes a pattern: a triple with a variable for what is unknown.", lookup.pattern, wanted),
         *map(matching, range(len(matches))),
-        Step("The answer is what ?x stands for." if answers else "Nothing is left for ?x, so there is no answer.", answer),
+        Step(
+            "The answer is what ?x stands for." if answers else "Nothing is left for ?x, so there is no answer.", answer
+        ),
     ]
     turned = [Triple(*pattern[::-1]) for pattern in query.patterns]
     slips = [

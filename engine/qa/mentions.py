@@ -4,9 +4,19 @@ import re
 from collections.abc import Iterator, Sequence, Set
 from typing import NamedTuple
 
-from engine.qa.words import ARTICLES, AUXILIARIES, STOP_WORDS, folded, is_year, sentence_spans, term_of, word_set
+from engine.qa.words import (
+    ARTICLES,
+    AUXILIARIES,
+    IRREGULAR,
+    STOP_WORDS,
+    folded,
+    is_year,
+    sentence_spans,
+    term_of,
+    word_set,
+)
 
-PERSON, PLACE, DATE, NUMBER, NAME, THING = "person", "place", "date", "number", "name", "thing"
+PERSON, PLACE, DATE, NUMBER, TITLE, NAME, THING = "person", "place", "date", "number", "title", "name", "thing"
 
 _NUMBERS = word_set(
     "one two three four five six seven eight nine ten eleven twelve twenty thirty forty fifty hundred thousand million "
@@ -16,6 +26,7 @@ _UNITS = word_set("seconds minutes hours days weeks months years metres meters k
 _MONTHS = word_set("January February March April May June July August September October November December")
 _PARTICLES = word_set("da de del di la van von")
 _BEFORE_PLACES = word_set("in at from near through into to")
+_BEFORE_TITLES = word_set("wrote painted composed directed novel book play opera film")
 _PLACE_WORDS = word_set("Mount Lake River Sea Ocean Island Islands Street Park Canal Desert Bay City")
 _KINDS = {
     PERSON: "person man woman author writer novelist poet artist painter composer scientist inventor king queen "
@@ -52,7 +63,9 @@ def _kind_of_name(tokens: Sequence[str], start: int, end: int) -> str:
         return PLACE
     if before[1] == "of" and before[0] in ("native", "capital", "city", "town"):
         return PLACE
-    if before[1] in ARTICLES or tokens[start] == "The":
+    if before[1] in _BEFORE_TITLES or tokens[start] == "The":
+        return TITLE
+    if before[1] in ARTICLES:
         return PLACE if before[0] in _BEFORE_PLACES else NAME
     acts = after[0].endswith("ed") or after[0] in ("wrote", "built", "won") or after[:2] == ["was", "born"]
     return PERSON if end - start > 1 or before[1] == "by" or acts else NAME
@@ -70,7 +83,7 @@ def _quantity(tokens: Sequence[str], start: int, stop: int) -> tuple[int, str]:
 def mentions_in(tokens: Sequence[str], common: Set[str]) -> Iterator[Mention]:
     """Dates, numbers, runs of capitalised words, and other content words. `common` are words seen in lower case."""
     for sentence in sentence_spans(tokens):
-        at = sentence.start
+        at, last = sentence.start, NAME
         while at < sentence.stop:
             word, end, kind = tokens[at], at + 1, ""
             if word[0].isdigit() or word.lower() in _NUMBERS or word in _MONTHS:
@@ -80,7 +93,10 @@ def mentions_in(tokens: Sequence[str], common: Set[str]) -> Iterator[Mention]:
                 # Every sentence starts with a capital, so there it proves nothing.
                 is_plain = at == sentence.start and end == at + 1 and word.lower() in common
                 kind = THING if is_plain else _kind_of_name(tokens, at, end)
-            elif term_of(word) and not re.search(r"..(?:ed|ly|est)$", word):
+                if at > 1 and tokens[at - 1] == "and" and tokens[at - 2][0].isupper():  # Emma and Persuasion
+                    kind = last
+                last = kind
+            elif term_of(word) and word not in IRREGULAR and not re.search(r"..(?:ed|ly|est)$", word):
                 kind = THING
             if kind:
                 yield Mention(" ".join(tokens[at:end]), kind, range(at, end), sentence)

@@ -6,7 +6,6 @@ from typing import Annotated, Any
 
 import numpy as np
 from pydantic import BeforeValidator, Field
-from typing_extensions import TypedDict
 
 from engine.algorithm import Algorithm, Ask
 from engine.arrays import Array
@@ -23,7 +22,7 @@ NONE = "none"
 Answers = Annotated[list[Label], from_text(lambda text: [part.strip() for part in text.split(",") if part.strip()])]
 
 
-class Judged(TypedDict):
+class Judged(Problem):
     ranked: Answers
     correct: Answers
 
@@ -45,7 +44,7 @@ class MrrProblem(Problem):
     cutoff: Whole | None = Field(None, ge=1, description="M: only this many answers of each list count.")
 
     def check(self) -> None:
-        widest = max(len(query["ranked"]) + len(query["correct"]) for query in self.queries)
+        widest = max(len(query.ranked) + len(query.correct) for query in self.queries)
         at_most(5 * limits.TABLE_CELLS, widest * len(self.queries), "queries times the answers of the longest")
 
 
@@ -65,13 +64,15 @@ def _lists(name: str, queries: Axis, rows: list[list[str]], about: str, heading:
 
 
 def trace(problem: MrrProblem) -> Trace:
-    lists, golds = [query["ranked"] for query in problem.queries], [query["correct"] for query in problem.queries]
+    lists, golds = [query.ranked for query in problem.queries], [query.correct for query in problem.queries]
     cutoff, queries, right = problem.cutoff, Axis.numbered("query", len(lists)), [set(gold) for gold in golds]
     ranks = [first_rank(ranked, correct) for ranked, correct in zip(lists, right, strict=True)]
     scores, n = reciprocal_ranks(ranks, cutoff), const(len(lists), "N")
     answer = _lists("answer", queries, lists, "the system's answer {1} to query {0}", "#{}")
     about = "a correct answer to query {0}"
-    gold = _lists("gold", queries, [each or ["(none)"] for each in golds], about, "gold" + " {}" * (max(map(len, golds)) > 1))
+    gold = _lists(
+        "gold", queries, [each or ["(none)"] for each in golds], about, "gold" + " {}" * (max(map(len, golds)) > 1)
+    )
 
     def found(q: int) -> Expr:
         reason = "The first answer that matches a gold one stands here" if ranks[q] else "No answer matches a gold one"
@@ -190,7 +191,15 @@ ALGORITHM = Algorithm(
     EXAMPLE,
     sample,
     [
-        Ask("reciprocals", "Reciprocal ranks", "RR", _IDEA, kind="sequence", scratch=True, prompt="What is the reciprocal rank of each query?"),
+        Ask(
+            "reciprocals",
+            "Reciprocal ranks",
+            "RR",
+            _IDEA,
+            kind="sequence",
+            scratch=True,
+            prompt="What is the reciprocal rank of each query?",
+        ),
         Ask("mean", "Mean reciprocal rank", "MRR", f"{_IDEA} Average over all the queries.", scratch=True),
         Ask("accuracy", "Accuracy of ranked answers", "accuracy", "Look at each list's first answer.", scratch=True),
     ],

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from engine.qa.mentions import DATE, KIND_OF_ASKING, KIND_OF_NOUN, NUMBER, PERSON, wanted_kind
 from engine.qa.sources import Triple
 from engine.qa.store import ALSO_CALLED, IS_A, LOCATED_IN, Link, Store, join
-from engine.qa.words import ASKING, PREPOSITIONS, folded, term_of, tokens_of
+from engine.qa.words import ASKING, folded, term_of, tokens_of
 
 MOST_HOPS = 3
 # Nouns that name one end of a verb's relation, and whether it is the object. Regular ones (painter) need no entry.
@@ -41,7 +41,9 @@ class Query(NamedTuple):
 def wordings_of(store: Store) -> list[Wording]:
     """Each relation's own name is a rule for finding it, so new triples need no new rules."""
     named = ((tuple(filter(None, map(term_of, tokens_of(name)))), name) for name in store.by_relation)
-    return [Wording(terms, name, name.endswith(" by")) for terms, name in named if terms and name not in (IS_A, ALSO_CALLED)]
+    return [
+        Wording(terms, name, name.endswith(" by")) for terms, name in named if terms and name not in (IS_A, ALSO_CALLED)
+    ]
 
 
 def _role(words: Sequence[str], at: int) -> tuple[str, bool] | None:
@@ -57,14 +59,16 @@ def _cues(words: list[str], free: list[int], wordings: Sequence[Wording]) -> Ite
     terms, start = tuple(term_of(words[at]) for at in free), 0
     while start < len(free):
         at, role = free[start], _role(words, free[start])
+        # A composer shares a stem with composing, but "this composer" states no relation.
+        is_trade = KIND_OF_NOUN.get(terms[start]) == PERSON and words[at].endswith(("er", "or"))
         found = [
-            Cue(each, range(at, free[start + len(each.terms) - 1] + 1), each.relation.endswith(" of"))
-            for each in wordings
-            if terms[start : start + len(each.terms)] == each.terms
-        ] or [
             Cue(each._replace(is_reversed=each.is_reversed != role[1]), range(at, at + 1), True)
             for each in wordings
-            if role and each.terms == role[:1]
+            if role and each.terms == role[:1] and words[at] not in each.relation.split()
+        ] or [
+            Cue(each, range(at, free[start + len(each.terms) - 1] + 1), each.relation.endswith(" of"))
+            for each in wordings
+            if terms[start : start + len(each.terms)] == each.terms and (not is_trade or words[at] in each.relation)
         ]
         # Only the preposition tells "flows into" from "flows through".
         found.sort(key=lambda cue: (-len(cue.wording.terms), cue.wording.relation.rpartition(" ")[2] not in words))
@@ -99,9 +103,8 @@ def _nearest(cues: Sequence[Cue], span: range) -> Cue:
 
 def _patterns(store: Store, words: list[str], links: list[Link], cues: list[Cue]) -> list[Triple]:
     if not cues:
-        asks_where = {"where", "in"} & set(words) and sum(bool(term_of(word)) for word in words) <= 1 + sum(
-            len(link.span) for link in links
-        )
+        others = [word for at, word in enumerate(words) if term_of(word) and at not in links[0].span]
+        asks_where = not others if "where" in words else "in" in words and len(others) == 1  # in which country
         return [Triple(links[0].name, LOCATED_IN, "?x")] if asks_where and LOCATED_IN in store.by_relation else []
     if links[1:]:  # several facts about one unknown
         return [_pattern(store, words, _nearest(cues, link.span), link, "?x") for link in links]
@@ -116,7 +119,11 @@ def _patterns(store: Store, words: list[str], links: list[Link], cues: list[Cue]
 def _asking_clauses(words: list[str], links: list[Link]) -> list[range]:
     """In "Austen wrote Emma. Where did Austen die?" only the second sentence holds the unknown."""
     named = {at for link in links for at in link.span}
-    cuts = [at for at, word in enumerate(words) if word in (".", ";", "but", "before", "after") and at not in named]
+    cuts = [
+        at
+        for at, word in enumerate(words)
+        if at not in named and (word in (".", ";", "but", "before", "after") or words[at : at + 2] == [",", "and"])
+    ]
     clauses = [range(start + 1, end) for start, end in zip([-1, *cuts], [*cuts, len(words)], strict=True)]
     return [clause for clause in clauses if _UNKNOWNS & set(words[clause.start : clause.stop])] or clauses
 
@@ -153,10 +160,11 @@ def _widened(store: Store, query: Query) -> Query:
     if len(query.patterns) != 1 or answers_to(store, query):
         return query
     subject, relation, value = query.patterns[0]
-    if value != "?x" or relation.rpartition(" ")[2] not in PREPOSITIONS:
+    if value != "?x" or relation.rpartition(" ")[2] not in ("in", "at") or query.wanted in (DATE, NUMBER):
         return query
-    wider = query._replace(patterns=[Triple(subject, relation, "?y"), Triple("?y", LOCATED_IN, "?x")])
-    return wider if answers_to(store, wider) else query
+    first = Triple(subject, relation, "?y")
+    wider = (query._replace(patterns=[first, Triple("?y", within, "?x")]) for within in (LOCATED_IN, "capital of"))
+    return next((each for each in wider if answers_to(store, each)), query)
 
 
 def answers_to(store: Store, query: Query) -> list[str]:

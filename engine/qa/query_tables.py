@@ -6,8 +6,8 @@ from typing import NamedTuple
 from engine.core import Axis, Expr, Grid, Table, stated
 from engine.errors import listing
 from engine.qa.parsing import Query
-from engine.qa.store import LOCATED_IN, Match, Store, is_variable
 from engine.qa.sources import Triple
+from engine.qa.store import Match, Store, is_variable
 
 LISTED_TRIPLES = 9
 
@@ -30,8 +30,10 @@ def triple_table(store: Store, needed: Sequence[int]) -> tuple[list[int], Table]
     return rows, Table("triple", axes, [store.triples[row] for row in rows], about="the {1} of triple {0}")
 
 
-def query_tables(store: Store, query: Query, matches: Sequence[Match], question: Table) -> Lookup:
-    """There must be a pattern."""
+def query_tables(
+    store: Store, query: Query, matches: Sequence[Match], question: Table, parsed: Sequence[str]
+) -> Lookup:
+    """There must be a pattern. `parsed` holds the tokens that it was made from."""
     patterns = Axis.numbered("pattern", len(query.patterns))
     fitting = [row for match in matches for row in match.rows[:LISTED_TRIPLES]]
     near_misses = store.by_relation[query.patterns[-1].relation][: max(0, min(2, LISTED_TRIPLES - len(fitting)))]
@@ -43,15 +45,15 @@ def query_tables(store: Store, query: Query, matches: Sequence[Match], question:
             unknown = "What the question asks for" if value == "?x" else "A stepping stone: two patterns share it"
             reason = unknown if is_variable(value) else "The question names it, and word order puts it on this side"
         elif cue := next((cue for cue in query.cues if cue.wording.relation == value), None):
-            words = " ".join(str(question[0, at].raw) for at in cue.span)
+            words = " ".join(parsed[at] for at in cue.span)
             reason = f"{'A learned pattern' if cue.wording.is_learned else 'A rule'} reads '{words}' as this relation"
         else:
-            reason = f"A rule tries '{LOCATED_IN}' when a place is wanted"
+            reason = "A rule tries this relation when the question asks where something lies"
         return stated(value, reason, question.cells())
 
     pattern = Table("pattern", [patterns, triple.axes[1]], query.patterns, part, about="the {1} of pattern {0}")
     numbers = [[p for p, match in enumerate(matches) if row in match.rows] for row in rows]
-    labels = [f"pattern {listing(p + 1 for p in each)}" if each else "·" for each in numbers]
+    labels = [f"pattern {listing(p + 1 for p in each)}" if each else "–" for each in numbers]
 
     def fit(n: int) -> Expr:
         reason = "It agrees with all that the pattern fixes" if numbers[n] else "It disagrees with every pattern"

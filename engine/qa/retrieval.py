@@ -77,10 +77,10 @@ def trace(problem: RetrievalProblem) -> Trace:
     collection, tokens = collection_of(tuple(problem.passages or built_in_passages())), tokens_of(problem.question)
     ranking, (kind, cue) = rank_passages(collection, terms_of(tokens)), wanted_kind(tokens)
     question = question_table(tokens)
-    stems = [term_of(token) or "·" for token in tokens]
+    stems = [term_of(token) or "–" for token in tokens]
 
     def stemmed(line: int, at: int) -> Expr:
-        reason = "Its stem stands for all its forms" if stems[at] != "·" else "Stop words and marks are dropped"
+        reason = "Its stem stands for all its forms" if stems[at] != "–" else "Stop words and marks are dropped"
         return stated(stems[at], reason, [question[line, at]])
 
     term = Table("term", question.axes, [stems], stemmed, about="the search term for word {1}")
@@ -91,7 +91,9 @@ def trace(problem: RetrievalProblem) -> Trace:
     seen = sightings(collection, ranking, problem.top)
     fitting = best_first(ranking, [each for each in seen if passes(each.mention.kind, kind)])
     answers = [each.mention.text for each in fitting]
-    rejects = [each for each in best_first(ranking, seen) if each.mention.kind != THING and each.mention.text not in answers]
+    rejects = [
+        each for each in best_first(ranking, seen) if each.mention.kind != THING and each.mention.text not in answers
+    ]
     shown = sorted([*fitting[:LISTED_CANDIDATES], *rejects[:LISTED_REJECTS]], key=seen.index)
     candidates = _candidate_tables(search, ranking, shown, wanted) if shown else []
 
@@ -107,13 +109,17 @@ def trace(problem: RetrievalProblem) -> Trace:
         Step("Drop the stop words and stem the rest. What is left is the query.", term),
         Step("The question also says what type of answer it wants.", wanted),
         Step("Count each term in each passage.", search.tf),
-        Step("A term that few passages hold says more about which one we want, so it weighs more.", search.idf, search.df),
+        Step(
+            "A term that few passages hold says more about which one we want, so it weighs more.", search.idf, search.df
+        ),
         Step("A passage earns tf × idf for each term.", search.score),
     ]
     if candidates:
         steps += [
             Step(f"Rules pick out phrases from the top {problem.top}, and guess the type of each.", *candidates[1::-1]),
-            Step("A candidate gets its passage's score, and more for standing near the query's terms.", *candidates[2:4]),
+            Step(
+                "A candidate gets its passage's score, and more for standing near the query's terms.", *candidates[2:4]
+            ),
             Step("The type is a hard filter: a candidate of the wrong type is out, whatever it scores.", candidates[4]),
         ]
     steps.append(Step("The best candidate left is the answer." if answers else "Nothing fits: no answer.", answer))

@@ -36,6 +36,6 @@ def _lives() -> list[Life]:
     return list(lives.values())
 
 
-def lives(rng: Random, count: int) -> list[Life]:
+def lives(rng: Random, count: int, trade: str = "") -> list[Life]:
     """No two share a town."""
-    return rng.sample(_lives(), count)
+    return rng.sample([life for life in _lives() if trade in ("", life.trade)], count)

@@ -1,6 +1,5 @@
 """Answering from text: rank the passages by tf-idf, then pick out the phrases of the right type."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -9,8 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Array
-from engine.qa.mentions import NAME, PERSON, PLACE, Mention, mentions_in, passes, wanted_kind
+from engine.qa.mentions import NAME, PERSON, PLACE, TITLE, Mention, mentions_in, passes, wanted_kind
 from engine.qa.words import key_of, term_of, terms_of, tokens_of
+from engine.vectors.weighting import term_counts, tfidf
+
+# Last words that do not stand for the whole name: a question about a sea may be answered by the Black Sea.
+_HEADS = ("sea", "ocean", "canal", "river", "lake", "island", "street", "park", "desert", "war", "tower", "bridge")
 
 
 @dataclass(eq=False)
@@ -20,10 +23,6 @@ class Collection:
     @cached_property
     def terms(self) -> list[list[str]]:
         return [[term_of(token) for token in passage] for passage in self.tokens]
-
-    @cached_property
-    def counts(self) -> list[Counter[str]]:
-        return [Counter(passage) for passage in self.terms]
 
     @cached_property
     def mentions(self) -> list[list[Mention]]:
@@ -47,12 +46,10 @@ class Ranking(NamedTuple):
 
 def rank_passages(collection: Collection, terms: Mapping[str, str]) -> Ranking:
     """A passage scores tf × idf for each term of the query. Ties go to the earlier passage."""
-    tf = np.array([[counts[term] for term in terms] for counts in collection.counts], dtype=int)
-    df = (tf > 0).sum(axis=0)
-    idf = np.where(df > 0, np.log10(len(tf) / np.maximum(df, 1)), 0.0)
-    scores = tf @ idf
+    weighed = tfidf(term_counts(collection.terms, list(terms)), tf="count", idf="plain", base=10)
+    tf, scores = weighed.tf.T.astype(int), weighed.weights.sum(axis=0)
     order = [int(p) for p in np.argsort(-scores.round(9), kind="stable") if tf[p].any()]
-    return Ranking(terms, tf, df, idf, scores, order)
+    return Ranking(terms, tf, weighed.df.astype(int), weighed.idf, scores, order)
 
 
 class Sighting(NamedTuple):
@@ -80,9 +77,6 @@ def is_news(text: str, ranking: Ranking) -> bool:
     own = [term for term in map(term_of, key_of(text)) if term]
     is_short_name = len(own) > 1 and own[-1] in ranking.terms and ranking.terms[own[-1]] not in _HEADS
     return bool(own) and not set(own) <= set(ranking.terms) and not (is_short_name and text[0].isupper())
-
-
-_HEADS = ("sea", "ocean", "canal", "river", "lake", "island", "street", "park", "desert", "war", "tower", "bridge")
 
 
 def sightings(collection: Collection, ranking: Ranking, top: int) -> list[Sighting]:
@@ -115,4 +109,4 @@ def answers_from_text(collection: Collection, question: str, top: int = 3) -> li
 
 
 def is_name(mention: Mention) -> bool:
-    return mention.kind in (PERSON, PLACE, NAME)
+    return mention.kind in (PERSON, PLACE, TITLE, NAME)

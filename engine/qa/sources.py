@@ -80,7 +80,9 @@ def _triple(number: int, given: Any) -> Triple:
         raise InputError(f"triple {number}, {quoted(given)}, needs three parts: subject | relation | object.")
     subject, relation, value = names = [" ".join(str(part).split()) for part in parts]
     if not all(name and name[0] != "?" and len(name) <= limits.LABEL_CHARACTERS for name in names):
-        raise InputError(f"each part of triple {number} needs 1 to {limits.LABEL_CHARACTERS} characters, and no ? first.")
+        raise InputError(
+            f"each part of triple {number} needs 1 to {limits.LABEL_CHARACTERS} characters, and no ? first."
+        )
     # bornIn, born_in and born-in are all in common use.
     return Triple(subject, re.sub(r"[_-]|(?<=[a-z])(?=[A-Z])", " ", relation).lower(), value)
 
@@ -134,5 +136,7 @@ def built_in_triples() -> tuple[Triple, ...]:
 
 def built_in_questions(*, held_out: bool) -> list[Labelled]:
     """Every third question is held out: nothing is trained on it."""
-    rows = (line.split(" | ") for number, line in enumerate(data_lines("questions"), 1) if (number % 3 == 0) == held_out)
+    rows = (
+        line.split(" | ") for number, line in enumerate(data_lines("questions"), 1) if (number % 3 == 0) == held_out
+    )
     return [Labelled(question, answers) for question, *answers in rows]

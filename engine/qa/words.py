@@ -23,20 +23,14 @@ STOP_WORDS = (ARTICLES | ASKING | AUXILIARIES | PREPOSITIONS | PRONOUNS) | word_
 )
 
 # Porter's rules cannot tell that wrote and write are one verb.
-_IRREGULAR = {
-    form: verb
-    for verb, *forms in map(
-        str.split,
-        (
-            "write wrote written, teach taught, build built, sink sank sunk, fall fell fallen, win won, give gave "
-            "given, steal stole stolen, fly flew flown, begin began begun, become became, run ran, speak spoke spoken, "
-            "grow grew grown, make made, take took taken, know knew known, see saw seen, come came, hold held, keep "
-            "kept, lead led, shoot shot, spend spent, stand stood, sing sang sung, draw drew drawn, fight fought, "
-            "breed bred, send sent, buy bought, sell sold, eat ate eaten, hang hung, die died dies"
-        ).split(","),
-    )
-    for form in forms
-}
+_VERBS = """
+write wrote written, teach taught, build built, sink sank sunk, fall fell fallen, win won, give gave given,
+steal stole stolen, fly flew flown, begin began begun, become became, run ran, speak spoke spoken, grow grew grown,
+make made, take took taken, know knew known, see saw seen, come came, hold held, keep kept, lead led, shoot shot,
+spend spent, stand stood, sing sang sung, draw drew drawn, fight fought, breed bred, send sent, buy bought, sell sold,
+eat ate eaten, hang hung, die died dies, born born
+"""
+IRREGULAR = {form: verb for verb, *forms in map(str.split, _VERBS.split(",")) for form in forms}
 _TOKEN = re.compile(r"\d+(?:[.,]\d+)+|\b(?:Mrs?|Dr|St|Mt|[A-Z])\.(?=\s?[A-Z])|'s\b|\w+(?:(?:-|'(?!s\b))\w+)*|[^\w\s]")
 
 
@@ -65,7 +59,7 @@ def term_of(word: str) -> str:
     word = folded(word)
     if word in STOP_WORDS or not word[:1].isalnum():
         return ""
-    word = _IRREGULAR.get(word, word)
+    word = IRREGULAR.get(word, word)
     return stem_of(word) if word.isascii() and word.isalpha() and len(word) < 40 else word
 
 

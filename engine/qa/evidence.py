@@ -1,0 +1,189 @@
+"""Watson's second and third stages: candidates from triples and from text, and the evidence for each."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.arrays import Array, sigmoid
+from engine.classify.ascent import ascend
+from engine.classify.linear import with_bias_feature
+from engine.qa.analysis import CLUE, FACTOID, UNKNOWN_TYPE, Analysis, analyse
+from engine.qa.distant import Learned, learn_wordings, with_pronouns_resolved
+from engine.qa.mentions import DATE, KIND_OF_NOUN, NAME, NUMBER, PERSON, PLACE, THING, Mention
+from engine.qa.parsing import answers_to
+from engine.qa.search import (
+    Collection,
+    Ranking,
+    Sighting,
+    collection_of,
+    is_name,
+    is_news,
+    rank_passages,
+    sighting,
+    sightings,
+)
+from engine.qa.sources import Triple, built_in_passages, built_in_questions, built_in_triples
+from engine.qa.store import Store, store_of
+from engine.qa.words import key_of, term_of, terms_of
+
+FEATURES = ("triples", "passage", "support", "near", "type")
+TOP_PASSAGES = 3
+SEARCHED_MENTIONS = 50  # of one candidate, in the search for support
+THRESHOLD = 0.25
+PENALTY = 0.1  # λ
+
+
+@dataclass(eq=False)
+class Sources:
+    collection: Collection
+    store: Store
+    learned: list[Learned]
+
+    @cached_property
+    def places(self) -> dict[str, list[tuple[int, Mention]]]:
+        """Where each phrase stands in the collection."""
+        places = defaultdict(list)
+        for passage, mentions in enumerate(self.collection.mentions):
+            for mention in mentions:
+                places[mention.text].append((passage, mention))
+        return dict(places)
+
+
+@lru_cache(maxsize=4)
+def sources_of(passages: tuple[str, ...], triples: tuple[Triple, ...]) -> Sources:
+    collection, store = with_pronouns_resolved(collection_of(passages)), store_of(triples)
+    return Sources(collection, store, learn_wordings(collection, store))
+
+
+class Candidate(NamedTuple):
+    name: str
+    spellings: list[str]
+    from_triples: bool
+    retrieved: Sighting | None  # in the best of the top passages that holds it
+    support: Sighting | None  # in the sentence that best matches the question with it for the focus
+    fit: tuple[float, str]  # to the answer type, and why
+
+
+class Case(NamedTuple):
+    analysis: Analysis
+    ranking: Ranking
+    candidates: list[Candidate]
+    evidence: Array  # (candidate, feature)
+
+
+def _type_fit(store: Store, name: str, kinds: set[str], lat: str) -> tuple[float, str]:
+    types, broad = store.types_of(store.names.get(key_of(name), name)), KIND_OF_NOUN.get(term_of(lat), THING)
+    if lat in (UNKNOWN_TYPE, "name"):
+        return (0.0, "A bare number seldom answers 'what'") if kinds & {DATE, NUMBER} else (0.5, "No type is asked for")
+    if term_of(lat) in map(term_of, [*types, *key_of(name)[len(key_of(name)) == 1 :]]):
+        return 1.0, f"The triples or its own name give it the type {lat}"
+    if broad in (DATE, NUMBER):
+        fits = broad in kinds or (not kinds and name[0].isdigit())
+        return (1.0, f"It has the form of a {broad}") if fits else (0.0, f"It is no {broad}")
+    if types and (term_of(lat) in store.type_names or broad not in {THING, *types}):
+        return 0.0, f"The triples give it other types: {', '.join(sorted(types))}"
+    if broad in (PERSON, PLACE) and broad in kinds | types:
+        return (1.0, f"It looks like a {broad}") if lat == broad else (0.5, f"It looks like a {broad}, of unknown sort")
+    if broad != THING:
+        return (0.5, "It is a name of unknown type") if kinds <= {NAME} else (0.0, f"It does not look like a {broad}")
+    return (
+        (0.0, "It looks like a person or a number") if kinds & {PERSON, DATE, NUMBER} else (0.5, "Its type is unknown")
+    )
+
+
+def _full_name(store: Store, text: str, others: Sequence[str]) -> str:
+    """One name for equivalent answers: the triples' own, or else the only longer name that ends in this one."""
+    key = key_of(text)
+    longer = {other for other in others if text.istitle() and key_of(other)[1:] and key_of(other)[-1:] == key}
+    return store.names.get(key) or (longer.pop() if len(longer) == 1 else text)
+
+
+def _matched(ranking: Ranking, seen: Sighting) -> float:
+    return float(sum(ranking.idf[t] for t in seen.distances))
+
+
+def _candidates(sources: Sources, analysis: Analysis, ranking: Ranking, *, merge: bool) -> Iterator[Candidate]:
+    collection, store = sources.collection, sources.store
+    # A named type is not enforced here: it is weighed later, with the rest of the evidence.
+    query = analysis.query
+    stored = answers_to(store, query)
+    if not stored and query.wanted not in (PERSON, PLACE, DATE, NUMBER):
+        stored = answers_to(store, query._replace(wanted=""))
+    seen = sightings(collection, ranking, TOP_PASSAGES)
+    names = list(dict.fromkeys(each.mention.text for each in seen if is_name(each.mention)))
+    spellings = defaultdict(list)
+    for text in dict.fromkeys([*stored[:SEARCHED_MENTIONS], *(each.mention.text for each in seen)]):
+        spellings[_full_name(store, text, names) if merge and text not in stored else text].append(text)
+    for name, texts in spellings.items():
+        if name not in stored and not is_news(name, ranking):
+            continue
+        places = [place for text in dict.fromkeys([name, *texts]) for place in sources.places.get(text, [])]
+        places.sort(key=lambda place: -ranking.scores[place[0]])
+        found = [sighting(collection, ranking, *place) for place in places[:SEARCHED_MENTIONS]]
+        yield Candidate(
+            name,
+            texts,
+            name in stored,
+            next((each for each in seen if each.mention.text in texts), None),
+            max((s for s in found if s.distances), key=lambda s: (_matched(ranking, s), s.nearness), default=None),
+            _type_fit(store, name, {mention.kind for _, mention in places}, analysis.lat.value),
+        )
+
+
+def gather(sources: Sources, question: str, *, merge: bool = True) -> Case:
+    """Propose candidates generously, and measure each on every kind of evidence. All of it lies near 0 to 1."""
+    analysis = analyse(question, sources.store, [each.wording for each in sources.learned])
+    ranking = rank_passages(sources.collection, terms_of(analysis.resolved))
+    is_answerable = analysis.kind.value in (FACTOID, CLUE)
+    candidates = list(_candidates(sources, analysis, ranking, merge=merge)) if is_answerable else []
+    best, weight = ranking.scores.max() or 1.0, query_weight(ranking) or 1.0
+    evidence = [
+        [
+            each.from_triples,
+            ranking.scores[each.retrieved.passage] / best if each.retrieved else 0,
+            _matched(ranking, each.support) / weight if each.support else 0,
+            each.support.nearness / weight if each.support else 0,
+            each.fit[0],
+        ]
+        for each in candidates
+    ]
+    return Case(analysis, ranking, candidates, np.array(evidence, dtype=float).reshape(-1, len(FEATURES)))
+
+
+def query_weight(ranking: Ranking) -> float:
+    """The total idf. A word that no passage holds counts as the rarest: leaving it unmatched must cost something."""
+    return float(ranking.idf.sum() + np.log10(len(ranking.tf)) * (ranking.df == 0).sum())
+
+
+def is_right(answer: str, accepted: Sequence[str]) -> bool:
+    return key_of(answer) in map(key_of, accepted)
+
+
+@cache
+def trained_weights() -> Array:
+    """Logistic regression on the training questions' candidates, right against wrong. The bias comes first."""
+    sources = sources_of(built_in_passages(), built_in_triples())
+    cases = [(gather(sources, question), answers) for question, answers in built_in_questions(held_out=False)]
+    evidence = np.vstack([case.evidence for case, _ in cases])
+    y = np.array([is_right(each.name, answers) for case, answers in cases for each in case.candidates], dtype=float)
+    centre = evidence.mean(axis=0)  # centred features reach the same optimum in far fewer steps
+    x = with_bias_feature(evidence - centre)
+    history, _ = ascend(
+        x, y, np.zeros(x.shape[1]), sigmoid, np.full(x.shape[1], 40 / len(x)), PENALTY, [slice(None)] * 500
+    )
+    bias, weights = history[-1, 0], history[-1, 1:]
+    return np.array([bias - weights @ centre, *weights]).round(1)  # so that a learner can redo each sum by hand
+
+
+def scores_of(case: Case, weights: Array) -> Array:
+    """The sigmoid of a score is the confidence that its candidate is right."""
+    return np.asarray(weights[0] + case.evidence @ weights[1:])
+
+
+def ranked(case: Case, weights: Array) -> list[int]:
+    scores = scores_of(case, weights).round(9)
+    return sorted(range(len(scores)), key=lambda c: (-scores[c], case.candidates[c].name))
