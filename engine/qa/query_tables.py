@@ -49,7 +49,8 @@ def query_tables(
             reason = f"{'A learned pattern' if cue.wording.is_learned else 'A rule'} reads '{words}' as this relation"
         else:
             reason = "A rule tries this relation when the question asks where something lies"
-        return stated(value, reason, question.cells())
+        named = [cell for cell in triple.part(None, 1).cells() if cell.raw == value][:1]  # how the triples spell it
+        return stated(value, reason, [*question.cells(), *named])
 
     pattern = Table("pattern", [patterns, triple.axes[1]], query.patterns, part, about="the {1} of pattern {0}")
     numbers = [[p for p, match in enumerate(matches) if row in match.rows] for row in rows]

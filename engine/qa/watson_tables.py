@@ -73,7 +73,8 @@ def wording_tables(learned: Sequence[Learned]) -> list[Table]:
         return Table(name, [rows], values, lambda n: stated(values[n], reasons[n]), about=about, kind="count")
 
     phrases = [
-        f"{'B' if e.wording.is_reversed else 'A'} {e.phrase} {'A' if e.wording.is_reversed else 'B'}" for e in learned
+        f"{'B' if e.wording.is_reversed else 'A'} {e.phrase.removeprefix('is the ').removeprefix('a ')} {'A' if e.wording.is_reversed else 'B'}"
+        for e in learned
     ]
     kept = f"It is kept since at least {LEAST_SUPPORT} uses, and {LEAST_PRECISION:.0%} of all, agree with a triple"
     where = [f"In passages {listing(p + 1 for p in each.agreeing)} a triple relates its two ends" for each in learned]
@@ -94,6 +95,7 @@ def wording_tables(learned: Sequence[Learned]) -> list[Table]:
             lambda n: agree[n] / seen[n],
             about="the share of the uses of wording {0} that match a triple",
             kind="probability",
+            heading="share",
         ),
     ]
 
