@@ -78,6 +78,8 @@ def trace(problem: KnowledgeProblem) -> Trace:
 
     def result() -> Expr:
         why = "The values of ?x that have the right type" if matches[-1].rows else "No triple records it"
+        if matches[-1].rows and not answers:
+            why = f"No value of ?x is on record as having the type {query.wanted}"
         read = [*lookup.found.cells(), wanted.cell, *lookup.triple.cells()]
         return stated(written(answers), why, read)
 

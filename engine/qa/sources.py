@@ -2,8 +2,10 @@
 
 import csv
 import re
+from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
+from itertools import product
 from typing import Annotated, Any, NamedTuple
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, PlainValidator
@@ -18,6 +20,7 @@ QUESTION_TOKENS = 60
 PASSAGE_CHARACTERS = 5_000
 COLLECTION_CHARACTERS = 300_000
 MOST_TRIPLES = 10_000
+_SEPARATORS = "|\t;,"
 _HEADINGS = [("subject", "head"), ("relation", "predicate", "property"), ("object", "tail", "value")]
 
 
@@ -61,13 +64,29 @@ def _passages(given: list[str]) -> list[str]:
     return passages
 
 
+def _cells(line: str, mark: str) -> list[str]:
+    return [cell.strip() for cell in next(csv.reader([line], delimiter=mark, skipinitialspace=True), [])]
+
+
+def _triple_lines(text: str) -> Sequence[str | list[str]]:
+    """A heading row says which column is which. What stands above it, and any other column, is passed over."""
+    lines = lines_of(text)
+    at_most(PASSAGE_CHARACTERS, max(map(len, lines), default=0), "the characters of its longest line")
+    for (number, line), mark in product(enumerate(lines[:10]), _SEPARATORS):
+        cells = _cells(line.lower(), mark)
+        columns = [at for names in _HEADINGS for at, cell in enumerate(cells) if cell in names]
+        if len(columns) == 3 and all(cells[at] in names for at, names in zip(columns, _HEADINGS, strict=True)):
+            rows = (_cells(row, mark) for row in lines[number + 1 :])
+            return [[row[at] for at in columns if at < len(row)] for row in rows]
+    return lines
+
+
 def _parts(line: str) -> list[str]:
     line = line.strip()
     if bracketed := re.fullmatch(r"\((.*)\)[,.]?", line):
         line = bracketed[1]
-    for mark in "|\t;,":
-        cells = [cell.strip() for cell in next(csv.reader([line], delimiter=mark, skipinitialspace=True), [])]
-        if len(filled := [cell for cell in cells if cell]) == 3 or (mark in "|\t" and mark in line):
+    for mark in _SEPARATORS:
+        if len(filled := [cell for cell in _cells(line, mark) if cell]) == 3 or (mark in "|\t" and mark in line):
             return filled
     return line.split() if re.search("[;,]", line) is None else [line]
 
@@ -92,8 +111,6 @@ def _triples(given: Any) -> list[Triple]:
         raise InputError("it needs lines of subject | relation | object.")
     at_most(MOST_TRIPLES, len(given), "its triples")
     triples = [_triple(number, each) for number, each in enumerate(given, 1)]
-    if triples and all(part.lower() in names for part, names in zip(triples[0], _HEADINGS, strict=True)):
-        del triples[0]
     if not triples:
         raise InputError("it holds no triple.")
     return list(dict.fromkeys(triples))
@@ -111,7 +128,7 @@ Question = Annotated[
     Field(description="The question, in English."),
 ]
 Passages = Annotated[list[Line], AfterValidator(_passages), from_text(_passage_lines)]
-Triples = Annotated[list[Triple], PlainValidator(_triples), from_text(lines_of), PlainSerializer(_written)]
+Triples = Annotated[list[Triple], PlainValidator(_triples), from_text(_triple_lines), PlainSerializer(_written)]
 
 ABOUT_PASSAGES = "The text to search, a passage to a line. Left out, it is the built-in collection."
 ABOUT_TRIPLES = (

@@ -77,6 +77,7 @@ def test_it_says_what_it_could_not_use():
     "text",
     [
         "subject,relation,object\r\nAda Lovelace,bornIn,London\r\n",
+        "My facts,,\nobject,note,subject,relation\nLondon,checked,Ada Lovelace,born in",
         "(Ada Lovelace, born_in, London)",
         "Ada Lovelace\tborn in\tLondon\n\n",
         '"Ada Lovelace";"Born in";"London";',
