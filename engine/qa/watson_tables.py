@@ -65,6 +65,11 @@ def reading_tables(analysis: Analysis) -> Reading:
     return Reading(question, kind, focus, lat, views, steps)
 
 
+def _between_ends(learned: Learned) -> str:
+    words = learned.phrase.removeprefix("is the ").removeprefix("a ")
+    return f"B {words} A" if learned.wording.is_reversed else f"A {words} B"
+
+
 def wording_tables(learned: Sequence[Learned]) -> list[Table]:
     learned = learned[:LISTED_WORDINGS]
     rows = Axis.numbered("wording", len(learned))
@@ -72,10 +77,7 @@ def wording_tables(learned: Sequence[Learned]) -> list[Table]:
     def column(name: str, values: Sequence[str | int], reasons: Sequence[str], about: str) -> Table:
         return Table(name, [rows], values, lambda n: stated(values[n], reasons[n]), about=about, kind="count")
 
-    phrases = [
-        f"{'B' if e.wording.is_reversed else 'A'} {e.phrase.removeprefix('is the ').removeprefix('a ')} {'A' if e.wording.is_reversed else 'B'}"
-        for e in learned
-    ]
+    phrases = [_between_ends(each) for each in learned]
     kept = f"It is kept since at least {LEAST_SUPPORT} uses, and {LEAST_PRECISION:.0%} of all, agree with a triple"
     where = [f"In passages {listing(p + 1 for p in each.agreeing)} a triple relates its two ends" for each in learned]
     agree = column("agree", [len(each.agreeing) for each in learned], where, "how often wording {0} matches a triple")
