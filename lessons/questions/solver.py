@@ -91,7 +91,19 @@ class Target:
         also = [] if exact else [rough for rough in self.from_rounded if _within(rough, answer, ROUNDING_DRIFT)]
         # An infinity comes of dividing by 0 or taking its log, which many books call undefined.
         also.append(tuple(UNDEFINED if isinstance(x, Decimal) and x.is_infinite() else x for x in answer))
+        also += [opposite for right in (answer, *also) for opposite in self._opposites(right)]
         return Key(answer, exact, also, self._is_tied, self._labels())
+
+    def _opposites(self, answer: Answer) -> list[Answer]:
+        """The answer with its signs flipped, if it is one whole vector whose sign is free."""
+        first = self.cells[0]
+        along = (
+            None if axis is first.table.up_to_sign else at
+            for axis, at in zip(first.table.axes, first.index, strict=True)
+        )
+        if first.table.up_to_sign is None or set(self.cells) != set(first.table.part(*along).cells()):
+            return []
+        return [tuple(value.copy_negate() if isinstance(value, Decimal) else value for value in answer)]
 
     def _labels(self) -> Sequence[str]:
         tree = decided(self.solver.in_order(self.cells)[0].tree)
@@ -136,7 +148,8 @@ class Target:
             else:
                 detail = "The slip is carried through from the earlier cells." if found else ""
             found.append(answer)
-            yield Trap(answer, Diagnosis(slip.kind, slip.id, slip.message, detail))
+            for each in (answer, *self._opposites(answer)):
+                yield Trap(each, Diagnosis(slip.kind, slip.id, slip.message, detail))
 
     def _under(self, slip: Slip) -> Iterator[tuple[bool, Answer | None]]:
         if callable(slip.change):
