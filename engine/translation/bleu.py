@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
 
 from engine.algorithm import Algorithm, Ask
 from engine.core import Trace
-from engine.errors import InputError
+from engine.errors import InputError, listing
 from engine.inputs import Problem, Whole, at_most, check_length, limits
 from engine.inputs.fields import Line, from_text
 from engine.translation.bleu_tables import scoring
@@ -75,7 +75,9 @@ def trace(problem: BleuProblem) -> Trace:
     candidates = list(map(problem.cut, problem.candidates))
     references = [list(map(problem.cut, own)) for own in problem.references]
     scored = scoring(candidates, references, problem.max_n, add_one=problem.smoothing == "add-one")
-    return Trace(scored.views, scored.steps, scored.results, slips=scored.slips, givens=scored.givens)
+    empty = [str(number) for number, candidate in enumerate(candidates, 1) if not candidate]
+    notes = [f"candidates: an empty line counts as an empty translation (line {listing(empty)})."] if empty else []
+    return Trace(scored.views, scored.steps, scored.results, slips=scored.slips, givens=scored.givens, notes=notes)
 
 
 EXAMPLE = {

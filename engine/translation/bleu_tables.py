@@ -189,10 +189,10 @@ def scoring(
         product = call("product", *p.cells())
         return product if max_n == 1 else call("sqrt", product) if max_n == 2 else product ** (const(1) / max_n)
 
-    def penalty_for(ratio: Expr) -> Expr:
+    def brevity() -> Expr:
         if not score.candidate_length:
             return stated(0, "An empty translation gets the full penalty", [c.cell])
-        return call("min", 1, call("exp", 1 - ratio))
+        return call("min", 1, call("exp", 1 - r.cell / c.cell))
 
     hits = [sum(times[g].number for g in filter(is_known, rows)) for rows in by_order]
     total = _counts("total", [orders], score.totals, lambda n: summed(times, n), "the number of {0}-grams generated")
@@ -218,7 +218,7 @@ def scoring(
     )
     mean = Table("mean", [], score.geometric_mean, geometric_mean, about="the geometric mean of the precisions")
     about = "the brevity penalty"
-    penalty = Table("BP", [], score.brevity_penalty, lambda: penalty_for(r.cell / c.cell), about=about)
+    penalty = Table("BP", [], score.brevity_penalty, brevity, about=about)
     bleu = Table("bleu", [], score.bleu, lambda: penalty.cell * mean.cell, about="the full score", form="BLEU")
 
     def counting(rows: range) -> list[Cell]:
@@ -254,6 +254,12 @@ def scoring(
             instead(clipped, lambda g: when(call(">", most[g], 0), times[g], const(0))),
         ),
         Slip(
+            "clipped-for-plain",
+            "That is the clipped precision. The plain one counts every repeat of an n-gram that a reference has.",
+            instead(plain, lambda n: const(score.matches[n]) / total[n]),
+            "convention",
+        ),
+        Slip(
             "references-summed",
             "The references' counts were added. The cap is the highest count in any single reference.",
             instead(most, lambda g: call("sum", *in_ref.part(g).cells())),
@@ -266,7 +272,7 @@ def scoring(
         Slip(
             "words-below",
             "That divides by the number of words. A sentence of c words has only c − n + 1 n-grams.",
-            instead(p, lambda n: precision_over(n, c.cell if n else total[n])),
+            instead(total, lambda n: summed(times, 0)),
         ),
         Slip(
             "arithmetic-mean",
@@ -280,11 +286,6 @@ def scoring(
         ),
         Slip(
             "penalty-inverted",
-            "The ratio in the brevity penalty is upside down. It is exp(1 − r/c), for a candidate that is too short.",
-            instead(penalty, lambda: penalty_for(c.cell / r.cell)),
-        ),
-        Slip(
-            "penalty-inverted-uncapped",
             "That has exp(1 − c/r). The brevity penalty is exp(1 − r/c), and is never more than 1.",
             instead(penalty, lambda: call("exp", 1 - c.cell / r.cell)),
         ),

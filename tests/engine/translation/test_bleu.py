@@ -48,6 +48,7 @@ def test_lines_and_lists_are_the_same_input():
 def test_an_empty_translation_scores_nothing():
     ours = worked(candidates=[""], references=[["a b"]])
     assert (ours.result["bleu"], ours.result["brevity_penalty"], audit(ours)) == (0, 0, [])
+    assert "empty translation (line 1)" in ours.notes[0]
 
 
 @pytest.mark.parametrize(
