@@ -12,6 +12,8 @@ Row = list[str]
 
 _FENCED = re.compile(r"```[\w ]*\r?\n(.*)```", re.DOTALL)
 _MARKDOWN_RULE = re.compile(r"(?=.*(?:--|\|))[\s|:+=]*-[-\s|:+=]*")
+_DECIMAL_COMMA = re.compile(r"[;\t] *[-−]?\d+,\d+ *(?:[;\t\r]|$)", re.MULTILINE)
+_THOUSANDS_POINT = re.compile(r"(?:^|[;\t]) *([-−]?[1-9]\d{0,2}\.\d{3}) *(?:[;\t\r]|$)", re.MULTILINE)
 _NO_VALUE = re.compile(r"|[-−–—?]|#?n/?a|nan|null|none|[-−+]?(?:inf|infinity|∞)|#\S+[!?]", re.IGNORECASE)
 
 
@@ -25,6 +27,8 @@ def lines_of(text: str) -> list[str]:
     """The lines that hold something."""
     lines = [line for line in re.split(r"\r\n?|\n", text) if line.strip().strip(" \t,;|")]
     limits.at_most(limits.TABLE_CELLS, len(lines), "its lines")
+    if (doubtful := _THOUSANDS_POINT.search(text)) and _DECIMAL_COMMA.search(text):
+        raise InputError(f"beside decimal commas, the point in {quoted(doubtful[1])} may mark thousands. Leave it out.")
     return [line for line in lines if not _MARKDOWN_RULE.fullmatch(line)]
 
 

@@ -5,7 +5,19 @@ import pytest
 from pydantic import Field
 
 from engine.errors import InputError
-from engine.inputs import LabelledTable, LabelledVector, Labels, Matrix, Number, Problem, Tokens, Vector, Whole, limits
+from engine.inputs import (
+    LabelledTable,
+    LabelledVector,
+    Labels,
+    Matrix,
+    Number,
+    Problem,
+    Tokens,
+    Vector,
+    Whole,
+    limits,
+    pasted,
+)
 from engine.inputs.files import parse_problem
 from engine.inputs.writing import as_toml, key_as_text
 
@@ -232,3 +244,9 @@ def test_a_sparse_table_counts_the_cells_that_it_leaves_out():
 def test_awkward_values_read_back(key, value):
     assert read(key, key_as_text(Everything, key, value)) == read(key, value)
     assert read(key, parse_problem(as_toml(Everything, {key: value}), "file")[key]) == read(key, value)
+
+
+def test_a_point_beside_decimal_commas_is_not_guessed():
+    assert pasted.labelled_table(";a;b\nx;1.500;0.5\ny;2;3")["x"]["a"] == "1.500"
+    with pytest.raises(InputError, match=r"'1\.500' may mark thousands"):
+        pasted.labelled_table(";a;b\nx;1.500;0,5\ny;2;3")
