@@ -9,6 +9,7 @@ from typing import IO, Any
 
 from charset_normalizer import from_bytes
 
+from engine import access
 from engine.errors import InputError, quoted
 from engine.inputs import limits
 from engine.inputs.fields import without_repeats
@@ -31,7 +32,7 @@ def read_stream(stream: IO[bytes], name: str) -> str:
 
 def read_text(path: str | Path) -> str:
     try:
-        with Path(path).expanduser().open("rb") as stream:
+        with access.path(path).open("rb") as stream:
             return read_stream(stream, str(path))
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None

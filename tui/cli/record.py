@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import json
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from engine import access
 from engine.errors import InputError
 from lessons import course
 from tui.cli.options import format_option, text_of_file, write, write_json
@@ -72,7 +72,7 @@ def export(file: str | None, force: bool) -> None:
     if file in (None, "-"):
         click.echo(content)
         return
-    path = Path(str(file)).expanduser()
+    path = access.path(str(file))
     try:
         if path.exists() and (not force or path.samefile(record.store.path)):
             raise InputError(f"{file} exists. Choose another name" + ("." if force else ", or add --force."))
