@@ -98,6 +98,9 @@ class TutorApp(App[None], inherit_bindings=False):
         self.show()
 
     def show(self) -> None:
+        if self.shell.to_copy is not None:
+            self.copy_to_clipboard(self.shell.to_copy)
+            self.shell.to_copy = None
         if not self.shell.screens:
             self._set_interval(None)
             self.exit()

@@ -13,9 +13,11 @@ from lessons.record.progress import Progress
 from tui import keymap
 from tui.entry import Entry
 from tui.frame import Editable, Frame, Handler
-from tui.text import Line, Span, line_width, spread, wrap
+from tui.text import Line, Span, line_width, spread, visible_lines, wrap
 
 Hint = tuple[str, str]  # a key and a word or two, for the footer
+
+CLIPBOARD_BYTES = 74_000  # some terminals silently drop an OSC 52 sequence of over 100,000 bytes in base64
 
 
 class Part:
@@ -82,6 +84,7 @@ class Shell:
         self.screens: list[Screen] = []
         self.prompt: Prompt | None = None
         self.notice = ""  # shows until the next key
+        self.to_copy: str | None = None  # until the app has sent it to the terminal
         self._reported = ""
 
     @property
@@ -96,6 +99,13 @@ class Shell:
 
     def ask(self, label: str, accept: Callable[[str], None]) -> None:
         self.prompt = Prompt(label, accept, self)
+
+    def copy(self, text: str) -> None:
+        """Put text on the clipboard of the learner's own machine, by OSC 52. No terminal says whether that worked."""
+        text = visible_lines(text)
+        if (size := len(text.encode())) > CLIPBOARD_BYTES:
+            raise InputError(f"That is {size:,} bytes, and a terminal's clipboard takes {CLIPBOARD_BYTES:,}.")
+        self.to_copy, self.notice = text, "Sent to the clipboard, if your terminal allows that (OSC 52)."
 
     def do_back(self) -> None:
         self.screens.pop()

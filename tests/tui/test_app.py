@@ -10,6 +10,7 @@ import pytest
 
 from engine import catalog
 from engine.core import Plot, Series
+from engine.errors import InputError
 from lessons.walkthrough import Walkthrough
 from tui.app import TutorApp
 from tui.screens.explore import ExploreScreen
@@ -39,6 +40,18 @@ async def test_typed_notation_reaches_the_terminal_as_it_is(shell):
         row = next(y for y, line in enumerate(seen(app).split("\n")) if "@click" in line)
         await pilot.click(offset=(seen(app).split("\n")[row].index("@click"), row))
         assert app.is_running and "= [@click=app.quit]x[/]" in seen(app), seen(app)
+
+
+async def test_copied_text_goes_to_the_terminal_once_and_without_control_characters(shell):
+    app = app_on(shell, "viterbi")
+    async with app.run_test() as pilot:
+        sent = []
+        app._driver.write = sent.append
+        shell.copy("é\n\x1b")
+        await pilot.press("f1", "f1")
+        assert [each for each in sent if "]52;" in each] == ["\x1b]52;c;w6kK4pCb\a"]
+    with pytest.raises(InputError, match="80,000 bytes"):
+        shell.copy("é" * 40_000)
 
 
 async def test_the_text_area_takes_keys_that_act_elsewhere(shell):
