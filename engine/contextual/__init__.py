@@ -1,0 +1,1 @@
+"""Contextual embeddings: ELMo, BERT and GPT."""

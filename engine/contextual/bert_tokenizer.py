@@ -1,0 +1,86 @@
+"""BERT's tokenizer: clean the text, split it into words, and cut each word into the longest known pieces."""
+
+import re
+import string
+import unicodedata
+from collections.abc import Container, Iterable, Iterator
+
+PAD, UNKNOWN, CLS, SEP, MASK = SPECIAL_TOKENS = ("[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]")
+CONTINUES = "##"
+LONGEST_WORD = 100
+
+_SPECIAL = re.compile(f"({'|'.join(map(re.escape, SPECIAL_TOKENS))})")
+# Chinese is written without spaces, so each ideograph is taken for a word. Kana and Hangul are not among them.
+_IDEOGRAPH = re.compile(
+    "[\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"
+    "\U00020000-\U0002a6df\U0002a700-\U0002b81f\U0002b920-\U0002ceaf\U0002f800-\U0002fa1f]"
+)
+
+
+def _is_dropped(character: str) -> bool:
+    is_control = unicodedata.category(character) in ("Cc", "Cf", "Co", "Cs") and character not in "\t\n\r"
+    return is_control or character == "\ufffd"
+
+
+def _is_punctuation(character: str) -> bool:
+    return character in string.punctuation or unicodedata.category(character).startswith("P")
+
+
+def _uncased(text: str) -> str:
+    """Letter by letter, because str.lower would write a word's last Σ as ς."""
+    return "".join(c.lower() for c in unicodedata.normalize("NFD", text) if unicodedata.category(c) != "Mn")
+
+
+def split_words(text: str, lowercase: bool = True) -> list[str]:
+    """Split at white space, and around each punctuation mark and ideograph. Lower-casing also strips accents."""
+    text = _IDEOGRAPH.sub(r" \g<0> ", "".join(c for c in text if not _is_dropped(c)))
+    if lowercase:
+        text = _uncased(text)
+    return "".join(f" {c} " if _is_punctuation(c) else c for c in text).split()
+
+
+def longest_matches(word: str, vocabulary: Container[str]) -> Iterator[str | None]:
+    """The longest known piece at each point, never going back. None, last, if nothing fits."""
+    start = 0
+    while start < len(word):
+        prefix = CONTINUES if start else ""
+        end = next((end for end in range(len(word), start, -1) if prefix + word[start:end] in vocabulary), None)
+        if end is None:
+            yield None
+            return
+        yield prefix + word[start:end]
+        start = end
+
+
+def word_pieces(word: str, vocabulary: Container[str]) -> list[str]:
+    """One part that cannot be spelled makes the whole word unknown."""
+    if len(word) > LONGEST_WORD:
+        return [UNKNOWN]
+    pieces = list(longest_matches(word, vocabulary))
+    return [UNKNOWN] if None in pieces else [piece for piece in pieces if piece]
+
+
+class BertTokenizer:
+    """`vocabulary` is the lines of vocab.txt: a piece's id is its place there."""
+
+    def __init__(self, vocabulary: Iterable[str], lowercase: bool = True) -> None:
+        self.vocabulary = list(vocabulary)
+        self.ids = {piece: number for number, piece in enumerate(self.vocabulary)}
+        self.lowercase = lowercase
+
+    @classmethod
+    def from_text(cls, vocab_txt: str, lowercase: bool = True) -> "BertTokenizer":
+        # Not splitlines: it also breaks at characters that some vocabularies hold as pieces.
+        return cls(re.split(r"\r?\n", vocab_txt.rstrip("\r\n")), lowercase)
+
+    def words(self, text: str) -> list[str]:
+        """Special tokens such as [MASK] stay whole, if written in capitals."""
+        parts = _SPECIAL.split(text)
+        return [w for part in parts for w in ([part] if part in SPECIAL_TOKENS else split_words(part, self.lowercase))]
+
+    def tokenize(self, text: str) -> list[str]:
+        """No [CLS] or [SEP] is added."""
+        return [piece for word in self.words(text) for piece in word_pieces(word, self.ids)]
+
+    def encode(self, text: str) -> list[int]:
+        return [self.ids[piece] for piece in self.tokenize(text)]

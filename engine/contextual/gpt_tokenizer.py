@@ -1,0 +1,73 @@
+"""GPT-2's tokenizer: byte-pair encoding over UTF-8 bytes, so that no text is unknown and decoding is exact."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+
+import regex
+
+from engine.transformer.merges import Subwords, learn_merges
+
+END_OF_TEXT = "<|endoftext|>"
+
+# Merges never cross these chunks: a clitic; letters, digits or signs, each with the space before them; other space.
+_CHUNK = regex.compile(r"'(?:[stmd]|re|ve|ll)| ?(?:\p{L}+|\p{N}+|[^\s\p{L}\p{N}]+)|\s+(?!\S)|\s+")
+
+# A byte that prints stands for itself. The others borrow letters from U+0100 on: a space is Ġ, a line break Ċ.
+_VISIBLE = [byte for byte in range(256) if chr(byte).isprintable() and byte != ord(" ")]
+_HIDDEN = [byte for byte in range(256) if byte not in _VISIBLE]
+_LETTERS = {byte: chr(byte) for byte in _VISIBLE} | {byte: chr(256 + n) for n, byte in enumerate(_HIDDEN)}
+_BYTES = {letter: byte for byte, letter in _LETTERS.items()}
+
+
+def chunks(text: str) -> Iterator[str]:
+    """The text's chunks, spelled with one letter for each byte."""
+    for chunk in _CHUNK.findall(text):
+        yield "".join(_LETTERS[byte] for byte in chunk.encode(errors="replace"))
+
+
+def text_of(tokens: Iterable[str]) -> str:
+    """Bytes that stop part of the way through a character come out as U+FFFD."""
+    return bytes(_BYTES[letter] for token in tokens for letter in token).decode(errors="replace")
+
+
+class GptTokenizer:
+    """`ids` is vocab.json, and `merges` the pairs in merges.txt."""
+
+    def __init__(self, ids: Mapping[str, int], merges: Iterable[Iterable[str]]) -> None:
+        self.ids = dict(ids)
+        self.vocabulary = sorted(self.ids, key=self.ids.__getitem__)
+        self.subwords = Subwords(map(tuple, merges), end_of_word="")
+
+    @classmethod
+    def from_text(cls, vocab_json: str, merges_txt: str) -> "GptTokenizer":
+        lines = (line for line in merges_txt.splitlines() if line and not line.startswith("#version"))
+        return cls(json.loads(vocab_json), (line.split(" ") for line in lines))
+
+    @classmethod
+    def learn(cls, texts: Iterable[str], most_merges: int) -> "GptTokenizer":
+        """Laid out as GPT-2's is: the 256 bytes, a token for each merge, and the end of text."""
+        counts = Counter(chunk for text in texts for part in text.split(END_OF_TEXT) for chunk in chunks(part))
+        merges = [merge.pair for merge in learn_merges({tuple(c): n for c, n in counts.items()}, most_merges)]
+        tokens = [*_BYTES, *(left + right for left, right in merges), END_OF_TEXT]
+        return cls({token: number for number, token in enumerate(tokens)}, merges)
+
+    def vocab_json(self) -> str:
+        return json.dumps(self.ids, ensure_ascii=False)
+
+    def merges_txt(self) -> str:
+        return "#version: 0.2\n" + "".join(f"{left} {right}\n" for left, right in self.subwords.merges)
+
+    def tokenize(self, text: str) -> list[str]:
+        """No start token or leading space is added. <|endoftext|> stays whole."""
+        tokens = []
+        for part in text.split(END_OF_TEXT):
+            tokens += [piece for chunk in chunks(part) for piece in self.subwords.split(chunk)]
+            tokens.append(END_OF_TEXT)
+        return tokens[:-1]
+
+    def encode(self, text: str) -> list[int]:
+        return [self.ids[token] for token in self.tokenize(text)]
+
+    def decode(self, ids: Iterable[int]) -> str:
+        return text_of(self.vocabulary[number] for number in ids)
