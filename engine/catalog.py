@@ -64,6 +64,7 @@ _ENTRIES = {
     "bleu": ("BLEU", "translation.bleu"),
     "edit-distance": ("Edit distance", "translation.edit_distance"),
     "backprop": ("Backpropagation", "neural.backprop"),
+    "rnn": ("Recurrent network", "neural.rnn"),
     "lstm": ("LSTM", "neural.lstm"),
     "self-attention": ("Self-attention", "transformer.self_attention"),
 }
