@@ -1,6 +1,6 @@
 """Check a trace against itself: every rule gives its cell, and no step reads ahead."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from engine.core.explain import explain
 from engine.core.expr import Cell, evaluate, sources
@@ -9,9 +9,14 @@ from engine.core.numbers import close, show
 from engine.core.trace import Trace
 
 
-def audit(trace: Trace) -> list[str]:
-    """Every fault found. It visits each cell, so it suits problems of hand size."""
-    faults = [fault for table in trace.tables.values() for cell in table.cells() for fault in _faults(trace, cell)]
+def audit(trace: Trace, cells: Iterable[Cell] | None = None, *, slack: float = 0.0) -> list[str]:
+    """Every fault found. It visits each cell, so for a problem past hand size name a sample of `cells`.
+
+    `slack` is a further error to allow, relative or absolute, where the kernel computes in single precision.
+    """
+    if cells is None:
+        cells = (cell for table in trace.tables.values() for cell in table.cells())
+    faults = [fault for cell in cells for fault in _faults(trace, cell, slack)]
     shown = {table for view in trace.views for table in view.tables}
     if len(shown) != len(trace.tables):
         faults.append("two tables share a name")
@@ -23,13 +28,13 @@ def audit(trace: Trace) -> list[str]:
     return faults
 
 
-def _faults(trace: Trace, cell: Cell) -> Iterator[str]:
+def _faults(trace: Trace, cell: Cell, slack: float) -> Iterator[str]:
     if [other.value for other in find(trace, cell.name)] != [cell.value] and find(trace, cell.name) != [cell]:
         yield f"the name {cell.name} leads to another cell"
     if (tree := cell.tree) is None:
         return
     again = evaluate(tree)
-    if not close(again, cell.value, relative=1e-7, absolute=0 if cell.table.logs else 1e-9):
+    if not close(again, cell.value, relative=1e-7 + slack, absolute=0 if cell.table.logs else 1e-9 + slack):
         yield f"{cell.name} is {show(cell.value, 10)}, but its rule gives {show(again, 10)}: {explain(cell)}"
     step = trace.step_of(cell)
     if step == len(trace.steps):

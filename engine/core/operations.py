@@ -64,6 +64,7 @@ OPERATIONS: dict[str, Callable[..., Value]] = {
     "sin": _in_floats(math.sin),
     "cos": _in_floats(math.cos),
     "tanh": _in_floats(math.tanh),
+    "erf": _in_floats(math.erf),
     "sigmoid": _sigmoid,
     "relu": _ordered(lambda x: max(x, ZERO)),
     "sign": _ordered(lambda x: ONE if x > 0 else -ONE),

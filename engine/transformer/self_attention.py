@@ -13,10 +13,10 @@ from engine.core.slips import Rewrite
 from engine.errors import InputError
 from engine.inputs import Matrix, Problem, Tokens, Vector, at_most, check_length, limits
 from engine.sampling import small_matrix
-from engine.transformer.attending import AttentionTables, attention, project
+from engine.transformer.attending import ROLES, AttentionTables, attention, project
+from engine.transformer.layered import Layered
 
 MOST_POSITIONS = 512
-ROLES = {"q": "query", "k": "key", "v": "value"}
 
 
 class SelfAttentionProblem(Problem):
@@ -106,8 +106,8 @@ def trace(problem: SelfAttentionProblem) -> Trace:
     roles = [_Projection(problem, role, x) for role in ROLES]
     q, k, v = (role.table for role in roles)
     run = attention(*(role.values for role in roles), scaled=problem.scaled, causal=problem.causal)
-    head = AttentionTables(q, k, v, run, problem.scaled, problem.causal)
-    score = head.score
+    head = AttentionTables(Layered(q), Layered(k), Layered(v), [run], problem.scaled, problem.causal)
+    score, weight = head.score.table, head.weight.table
 
     def own_excluded(i: int, j: int) -> Expr:
         return const(-np.inf) if i == j else score[i, j]
@@ -123,12 +123,12 @@ def trace(problem: SelfAttentionProblem) -> Trace:
         Slip(
             "q-and-k-swapped",
             "Query and key changed places. The row's position asks with its query; the column's answers with its key.",
-            instead(score, lambda i, j: head.score_rule(j, i)),
+            instead(score, lambda i, j: head.score_rule(0, j, i)),
         ),
         Slip(
             "own-position-left-out",
             "The position's own key was left out. Every position attends to itself too.",
-            misread(score, own_excluded, head.weight),
+            misread(score, own_excluded, weight),
         ),
         Slip(
             "no-projections",
@@ -161,7 +161,7 @@ def trace(problem: SelfAttentionProblem) -> Trace:
         Grid("q k v", [q, k, v]),
         *head.views(),
     ]
-    results = {"q": q, "k": k, "v": v, "scores": score, "weights": head.weight, "output": head.output}
+    results = {"q": q, "k": k, "v": v, "scores": score, "weights": weight, "output": head.output.table}
     layout = (
         "q = W·x, with a row of W per output."
         if problem.layout == "out-in"
