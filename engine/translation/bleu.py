@@ -77,6 +77,7 @@ def trace(problem: BleuProblem) -> Trace:
     scored = scoring(candidates, references, problem.max_n, add_one=problem.smoothing == "add-one")
     empty = [str(number) for number, candidate in enumerate(candidates, 1) if not candidate]
     notes = [f"candidates: an empty line counts as an empty translation (line {listing(empty)})."] if empty else []
+    notes += scored.notes
     return Trace(scored.views, scored.steps, scored.results, slips=scored.slips, givens=scored.givens, notes=notes)
 
 

@@ -38,6 +38,7 @@ class Scoring:
     results: dict[str, Any]
     slips: list[Slip]
     givens: list[str]
+    notes: list[str]
 
 
 @dataclass
@@ -309,4 +310,7 @@ def scoring(
     }
     smoothed = "; for n ≥ 2, add 1 above and below" if add_one else ", unsmoothed"
     givens = [f"BLEU uses n-grams up to n = {max_n}{smoothed}. r is the closest reference length (tie: the shorter)."]
-    return Scoring(bleu, views, steps, results, slips, givens)
+    longest = max(map(len, candidates))
+    short = f"BLEU is 0 because no translation is long enough to hold a {max_n}-gram. Try max_n = {longest}."
+    notes = [short] if 0 < longest < max_n and not add_one else []
+    return Scoring(bleu, views, steps, results, slips, givens, notes)
