@@ -1,0 +1,162 @@
+"""A stack decoder: write the translation from left to right, taking source phrases in any order."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+from engine.inputs import END
+from engine.translation.fluency import Fluency, Words
+from engine.translation.phrases import PhrasePair
+
+COPIED = 1e-6  # φ of a word that is passed through for want of a translation
+HOPELESS = -1e4  # the log estimate of a phrase with a zero factor: still better than no phrase at all
+
+PhraseIndex = Mapping[str, Sequence[tuple[Words, float]]]  # source phrase → its targets, each with ln φ
+
+
+class Option(NamedTuple):
+    """One way to translate the source words from `start` up to `stop`."""
+
+    start: int
+    stop: int
+    words: Words
+    log_phi: float
+    estimate: float = 0.0  # ln φ, plus what the language model makes of the words out of context
+    is_copy: bool = False
+
+    @property
+    def mask(self) -> int:
+        return (1 << self.stop) - (1 << self.start)
+
+
+@dataclass(frozen=True)
+class Search:
+    alpha: float = 0.5
+    c: float = 1.0
+    free_jump: int = 0  # the start minus the previous end that costs nothing: 0 in the course, 1 in textbooks
+    beam: int = 10
+    distortion_limit: int = 6
+    options: int = 5
+
+    def jump(self, last_stop: int, start: int) -> int:
+        return abs(start + 1 - last_stop - self.free_jump)
+
+    def log_distortion(self, last_stop: int, start: int) -> float:
+        return math.log(self.c) + self.jump(last_stop, start) * math.log(self.alpha)
+
+
+class Hypothesis(NamedTuple):
+    score: float  # the log of all its factors so far
+    future: float  # a guess at the log of those to come
+    covered: int  # bit i is set once source word i is translated
+    history: Words
+    stop: int
+    option: Option | None = None
+    previous: Hypothesis | None = None
+
+    def path(self) -> list[Option]:
+        return [*self.previous.path(), self.option] if self.previous and self.option else []
+
+
+class Stack(NamedTuple):
+    kept: list[Hypothesis]
+    pruned: list[Hypothesis]
+    merged: list[Hypothesis]
+
+
+def index_by_source(phi: Mapping[PhrasePair, float]) -> PhraseIndex:
+    index: dict[str, list[tuple[Words, float]]] = {}
+    for (source, target), p in phi.items():
+        if p > 0:
+            index.setdefault(source, []).append((tuple(target.split()), math.log(p)))
+    return index
+
+
+def options_for(sentence: Sequence[str], index: PhraseIndex, lm: Fluency, most: int) -> list[Option]:
+    """The most promising translations of each run of words. If they cannot cover the sentence, words are copied."""
+    runs = [(start, stop) for start in range(len(sentence)) for stop in range(start + 1, len(sentence) + 1)]
+    known = {run: targets for run in runs if (targets := index.get(" ".join(sentence[run[0] : run[1]])))}
+    lm.look_up(gram for targets in known.values() for words, _ in targets for gram in lm.grams((), words))
+    options, reached = [], {0}
+    for (start, stop), targets in known.items():
+        judged = [
+            Option(start, stop, words, log_phi, max(log_phi + lm.log_probability(lm.grams((), words)), HOPELESS))
+            for words, log_phi in targets
+        ]
+        options += sorted(judged, key=lambda option: -option.estimate)[:most]
+        if start in reached:
+            reached.add(stop)
+    if len(sentence) not in reached:
+        lone = [at for at in range(len(sentence)) if (at, at + 1) not in known]
+        options += [Option(at, at + 1, (sentence[at],), math.log(COPIED), 2 * math.log(COPIED), True) for at in lone]
+    return sorted(options, key=lambda option: option.start)
+
+
+def future_scores(options: Sequence[Option], length: int) -> Callable[[int], float]:
+    """For a coverage, the best estimate for the words that are left, with no distortion. −∞ if no phrases fit them."""
+    starting = [[option for option in options if option.start == at] for at in range(length)]
+
+    @cache
+    def rest(covered: int) -> float:
+        gap = first_gap(covered)
+        if gap == length:
+            return 0.0
+        fitting = (option for option in starting[gap] if not covered & option.mask)
+        return max((option.estimate + rest(covered | option.mask) for option in fitting), default=-math.inf)
+
+    return rest
+
+
+def first_gap(covered: int) -> int:
+    return (~covered & (covered + 1)).bit_length() - 1
+
+
+def moves(hypothesis: Hypothesis, options: Sequence[Option], limit: int) -> Iterator[Option]:
+    """A phrase that leaves words behind must end within `limit` words of the first of them."""
+    gap = first_gap(hypothesis.covered)
+    for option in options:
+        if (option.start == gap or option.stop - gap <= limit) and not hypothesis.covered & option.mask:
+            yield option
+
+
+def prune(hypotheses: list[Hypothesis], beam: int) -> Stack:
+    """Of hypotheses with the same future, only the best can win. Of the rest, keep the `beam` most promising."""
+    best: dict[tuple[int, int, Words], Hypothesis] = {}
+    merged = []
+    for each in sorted(hypotheses, key=lambda each: -(each.score + each.future)):
+        if best.setdefault((each.covered, each.stop, each.history), each) is not each:
+            merged.append(each)
+    ranked = list(best.values())
+    return Stack(ranked[:beam], ranked[beam:], merged)
+
+
+def decode(length: int, options: Sequence[Option], lm: Fluency, search: Search) -> list[Stack]:
+    """Stack n holds the hypotheses that cover n source words. The answer is the first of the last stack."""
+    future, everything = future_scores(options, length), (1 << length) - 1
+    arrivals: list[list[Hypothesis]] = [[] for _ in range(length + 1)]
+    arrivals[0].append(Hypothesis(0.0, future(0), 0, lm.opening, 0))
+    stacks = []
+    for hypotheses in arrivals:
+        stacks.append(prune(hypotheses, search.beam))
+        extensions = [
+            (old, option, covered, lm.grams(old.history, option.words + (END,) * (covered == everything)))
+            for old in stacks[-1].kept
+            for option in moves(old, options, search.distortion_limit)
+            if future(covered := old.covered | option.mask) > -math.inf
+        ]
+        lm.look_up(gram for *_, grams in extensions for gram in grams)
+        for old, option, covered, grams in extensions:
+            score = old.score + option.log_phi + search.log_distortion(old.stop, option.start)
+            score += lm.log_probability(grams)
+            new = Hypothesis(score, future(covered), covered, lm.after(old.history, option.words), option.stop)
+            arrivals[covered.bit_count()].append(new._replace(option=option, previous=old))
+    return stacks
+
+
+def translate(sentence: Sequence[str], index: PhraseIndex, lm: Fluency, search: Search) -> list[str]:
+    best = decode(len(sentence), options_for(sentence, index, lm, search.options), lm, search)[-1].kept[0]
+    return [word for option in best.path() for word in option.words]
