@@ -45,6 +45,8 @@ VARIATIONS = {
             *(f"{name}(x)" for name in ["exp", "log", "sqrt", "sin", "cos", "tanh", "sigmoid", "relu"]),
         )
     ],
+    "noisy-channel": [{"language_model": None, "corpus": "I am hungry"}],
+    "phrase-decode": [{"phrases": None, "pairs": "la casa verde ||| the green house", "distortion": "textbook"}],
     "self-attention": [{"scaled": True, "causal": True, "b_q": "1 -1"}],
 }
 
