@@ -9,6 +9,7 @@ from typing import Any
 import tomli_w
 from pydantic import TypeAdapter, ValidationError
 
+from engine.inputs.corpus import END, START
 from engine.inputs.problem import Problem
 
 
@@ -56,7 +57,9 @@ def _without_zeros(value: Any) -> Any:
 
 def _plain_labels(table: Any) -> bool:
     """Whether every label survives being written between spaces."""
-    return isinstance(table, dict) and all(label.replace("_", "").replace("-", "").isalnum() for label in table)
+    return isinstance(table, dict) and all(
+        label in (START, END) or label.replace("_", "").replace("-", "").isalnum() for label in table
+    )
 
 
 def _is_plain_row(row: Any) -> bool:
