@@ -60,7 +60,7 @@ def _from_blocks(lines: list[str]) -> list[_Row]:
     raise InputError(f"nothing parts the two sides of {quoted(blocks[0][0])}. {_FORM}")
 
 
-def _from_lines(lines: list[str]) -> list[_Row]:
+def _from_lines(lines: list[str], most_cells: int) -> list[_Row]:
     filled = [(number, line) for number, line in enumerate(lines, 1) if not _RULE.fullmatch(line)]
     sample = [line for _, line in filled[:50]]
     separator = next((mark for mark in _SEPARATORS if 2 * sum(mark in line for line in sample) > len(sample)), "")
@@ -74,7 +74,10 @@ def _from_lines(lines: list[str]) -> list[_Row]:
     for at, (_, cells) in enumerate(rows[:5]):
         if _is_heading(cells):
             is_turned = cells[0].strip(" *").lower().startswith(("target", "tgt", "trg"))
-            return [(number, [*row[1::-1], *row[2:]] if is_turned else row) for number, row in rows[at + 1 :]]
+            # Beside two sentences, a headed column is a remark. Beside phrases it could be the number meant.
+            kept = 2 if most_cells == 2 else len(cells)
+            body = [(number, row[:kept] if len(row) <= len(cells) else row) for number, row in rows[at + 1 :]]
+            return [(number, [*row[1::-1], *row[2:]] if is_turned else row) for number, row in body]
     return rows
 
 
@@ -92,7 +95,7 @@ def _rows(given: Any, most_cells: int) -> list[_Row]:
         raise InputError(f"it must be text or a list of pairs. {_FORM}")
     limits.at_most(limits.TEXT_LINES, len(given), "its lines")
     if all(isinstance(line, str) for line in given):
-        found = _from_lines(given)
+        found = _from_lines(given, most_cells)
     else:
         found = [(number, list(row) if isinstance(row, list | tuple) else [row]) for number, row in enumerate(given, 1)]
     rows = [(number, list(map(_text, cells))) for number, cells in found]

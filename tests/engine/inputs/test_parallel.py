@@ -22,6 +22,7 @@ def lines(form):
         lines("{}\n{}\n"),
         "| Spanish | English |\n|---|---|\n" + lines("| {} | {} |"),
         "My corpus\nsource,target\n" + lines("{},{}"),
+        "source,target,status\n" + lines("{},{},checked"),
         "Target, Source\n" + lines("{1}, {0}"),
         lines("{0}") + "\n\n" + lines("{1}"),
         [[source.split(), target] for source, target in PAIRS],
@@ -44,6 +45,7 @@ def test_punctuation_stays_in_its_sentence():
     [
         ("a ||| b\nc\nd ||| e", {}, "pairs: line 2, 'c', lacks a side"),
         ("a ||| b ||| c", {}, "line 1.*has 3 parts"),
+        ("source,target\nsí,claro,yes", {}, "line 2.*has 3 parts"),
         ("a\nb\n\nc\nd", {}, "two pairs or two texts"),
         ("sí, claro\nno, gracias", {}, "nothing parts"),
         ("a\nb", {"targets": "x"}, "pairs has 2 sentences, but targets has 1"),
