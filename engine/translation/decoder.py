@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import combinations
 from typing import NamedTuple
 
 from engine.inputs import END
@@ -76,10 +77,21 @@ def index_by_source(phi: Mapping[PhrasePair, float]) -> PhraseIndex:
     return index
 
 
+def _matches(sentence: Sequence[str], index: PhraseIndex) -> dict[tuple[int, int], Sequence[tuple[Words, float]]]:
+    runs = combinations(range(len(sentence) + 1), 2)
+    return {run: targets for run in runs if (targets := index.get(" ".join(sentence[run[0] : run[1]])))}
+
+
+def work_of(sentence: Sequence[str], index: PhraseIndex, search: Search) -> int:
+    """About how many extensions a search will score: each option is within reach of a few stacks."""
+    offered = list(map(len, _matches(sentence, index).values()))
+    tried = max(sum(min(n, search.options) for n in offered), len(sentence))
+    return sum(offered) + tried * search.beam * min(len(sentence), search.distortion_limit + 1)
+
+
 def options_for(sentence: Sequence[str], index: PhraseIndex, lm: Fluency, most: int) -> list[Option]:
     """The most promising translations of each run of words. If they cannot cover the sentence, words are copied."""
-    runs = [(start, stop) for start in range(len(sentence)) for stop in range(start + 1, len(sentence) + 1)]
-    known = {run: targets for run in runs if (targets := index.get(" ".join(sentence[run[0] : run[1]])))}
+    known = _matches(sentence, index)
     lm.look_up(gram for targets in known.values() for words, _ in targets for gram in lm.grams((), words))
     options, reached = [], {0}
     for (start, stop), targets in known.items():

@@ -10,7 +10,7 @@ from pydantic import Field
 from engine.algorithm import Algorithm, Ask
 from engine.core import Axis, Expr, Grid, Step, Table, Trace, const, stated
 from engine.errors import InputError, quoted
-from engine.inputs import Corpus, Positive, Whole, at_most, check_distribution
+from engine.inputs import Corpus, Positive, Whole, at_most, check_distribution, limits
 from engine.inputs.parallel import ParallelText, PhraseList
 from engine.translation import decoder
 from engine.translation.bleu import BleuProblem
@@ -24,7 +24,7 @@ from engine.translation.samples import ADJECTIVES, NOUNS
 from engine.translation.stack_tables import new_grams, rows_of, search_part
 
 LONGEST_SOURCE = 60
-MOST_WORK = 1_500_000  # words × beam × options × positions within reach
+MOST_EXTENSIONS = 600_000
 
 
 class DecodeProblem(PhraseProblem):
@@ -66,8 +66,7 @@ class DecodeProblem(PhraseProblem):
         if self.show > len(lengths):
             raise InputError(f"show is {self.show}, but source has only {len(lengths)} sentences.")
         at_most(LONGEST_SOURCE, max(lengths), "The words of the longest line of source")
-        work = sum(n * min(n, self.distortion_limit + 1) for n in lengths) * self.beam * self.options
-        at_most(MOST_WORK, work, "The words of source times beam, options and distortion_limit")
+        at_most(limits.SEQUENCE_TOKENS, sum(lengths), "The words of source")
         for source, target, phi in self.phrases or ():
             check_distribution("phrases", {f"{source} ||| {target}": phi}, must_sum=False)
 
@@ -135,6 +134,8 @@ def trace(problem: DecodeProblem) -> Trace:
     index, sentences, shown = decoder.index_by_source(phi), problem.sentences, problem.show - 1
     free_jump, sentence = int(problem.distortion == "textbook"), sentences[shown]
     search = Search(problem.alpha, problem.c, free_jump, problem.beam, problem.distortion_limit, problem.options)
+    work = sum(decoder.work_of(words, index, search) for words in sentences)
+    at_most(MOST_EXTENSIONS, work, "The phrases that fit source, times beam and distortion_limit,")
     if problem.derivation:
         options = path = _given_path(problem, sentence, phi)
         stacks = []

@@ -141,6 +141,12 @@ def test_a_score_of_zero_for_want_of_long_ngrams_is_explained():
     assert shorter.result["bleu"] == 1 and not shorter.notes
 
 
+def test_long_phrases_count_towards_the_work_limit():
+    phrases = [[" ".join("a" * n), f"x{k}", 0.1] for n in range(1, 21) for k in range(5)]
+    with pytest.raises(InputError, match="times beam"):
+        catalog.run("phrase-decode", {"source": "a " * 60, "phrases": phrases, "distortion_limit": 20})
+
+
 def test_words_are_copied_when_the_phrases_cannot_cover_the_source():
     run = catalog.run("phrase-decode", {"source": "a b c", "phrases": "a b ||| x ||| 0.5\nb c ||| y ||| 0.1"})
     assert run.trace.result["translations"] == ["x c"]
@@ -174,7 +180,7 @@ def test_the_search_gives_its_reasons():
         ("phrase-decode", {"derivation": "la ||| the"}, "derivation leaves out 'casa'"),
         ("phrase-decode", {"derivation": "la ||| the\nla ||| the"}, "'la' is not among the words"),
         ("phrase-decode", {"derivation": "la ||| a"}, "no probability"),
-        ("phrase-decode", {"source": "la " * 60, "beam": 1000}, "times beam"),
+        ("phrase-decode", {"source": "la " * 60, "beam": 1000, "distortion_limit": 20}, "times beam"),
         ("phrase-decode", {"source": "la\nla\nla", "references": "the\nthe"}, "references has 2 lines"),
     ],
 )
