@@ -7,9 +7,10 @@ import numpy as np
 from pydantic import Field
 
 from engine.algorithm import Algorithm, Ask
-from engine.arrays import Array, clean_sum, first_best
+from engine.arrays import Array, clean_sum, first_best, or_zeros
 from engine.classify.boundary import boundary
-from engine.classify.linear import Examples, LinearProblem, sample_points, step_sizes, with_bias_feature
+from engine.classify.linear import Examples, sample_points, step_sizes, with_bias_feature
+from engine.classify.starting import StartingWeights
 from engine.core import (
     Axis,
     Cell,
@@ -32,16 +33,21 @@ from engine.errors import InputError
 from engine.inputs import Labels
 
 
-class MulticlassProblem(LinearProblem):
+class MulticlassProblem(StartingWeights):
     y: Labels | None = Field(None, description="The class of each example.")
     strategy: Literal["one-vs-rest", "joint"] = Field(
         "one-vs-rest", description="Train an in-or-out perceptron per class, or update only when the winner is wrong."
     )
 
+    @property
+    def classes(self) -> list[str]:
+        """A class may have weights and no example."""
+        return sorted({*self.dataset.y, *(self.initial_weights or {})})
+
     def check(self) -> None:
-        classes = len(set(self.dataset.y))
-        self.check_sizes(classes)
-        if classes < 2:
+        self.check_sizes(len(self.classes))
+        self.check_start(self.classes)
+        if len(self.classes) < 2:
             raise InputError(f"{self.dataset.source} needs at least two different classes.")
 
 
@@ -57,10 +63,9 @@ def joint(scores: Array, gold: int) -> Array:
     return np.asarray((classes == gold).astype(int) - (classes == first_best(scores)))
 
 
-def train(x: Array, y: list[int], strategy: str, rate: Array, epochs: int) -> tuple[Array, Array, Array]:
-    """Rows of x begin with 1 for the bias. Returns weights, scores and update directions by visit."""
+def train(x: Array, y: list[int], w: Array, strategy: str, rate: Array, epochs: int) -> tuple[Array, Array, Array]:
+    """Rows of x begin with 1 for the bias, and w has a row per class. Returns weights, scores and moves by visit."""
     direction = joint if strategy == "joint" else one_vs_rest
-    w = np.zeros((max(y) + 1, x.shape[1]))  # (class, weight)
     weights, scores, moves = [w], [], []
     for _ in range(epochs):
         for row, gold in zip(x, y, strict=True):
@@ -75,10 +80,12 @@ def train(x: Array, y: list[int], strategy: str, rate: Array, epochs: int) -> tu
 
 def trace(problem: MulticlassProblem) -> Trace:
     dataset = problem.dataset
-    classes = Axis("class", sorted(set(dataset.y)))
+    classes = Axis("class", problem.classes)
     gold = [classes.labels.index(label) for label in dataset.y]
+    given, biases = problem.initial_weights or {}, problem.initial_bias or {}
+    first = np.array([[biases.get(name, 0), *or_zeros(given.get(name), dataset.x.shape[1])] for name in classes.labels])
     weights, scores, moves = train(
-        with_bias_feature(dataset.x), gold, problem.strategy, step_sizes(problem), problem.epochs
+        with_bias_feature(dataset.x), gold, first, problem.strategy, step_sizes(problem), problem.epochs
     )
     data = Examples.of(dataset, dataset.y)
     x, y, row_at, last = data.x, data.y, data.row_at, len(scores)
@@ -95,10 +102,14 @@ def trace(problem: MulticlassProblem) -> Trace:
         return move.because(f"The example is {'in' if is_gold else 'not in'} this class: it is {y[row_at(t)]}")
 
     def weight_rule(t: int, k: int, j: int) -> Expr:
-        return w[t - 1, k, j] + eta * move[t, k] * x[row_at(t), j] if t else stated(0, "Training starts from zeros")
+        if t:
+            return w[t - 1, k, j] + eta * move[t, k] * x[row_at(t), j]
+        return stated(float(first[k, j + 1]), "It is given") if given else stated(0, "Training starts from zeros")
 
     def bias_rule(t: int, k: int) -> Expr:
-        return b[t - 1, k] + eta * move[t, k] if t and problem.use_bias else stated(0, "It has not been updated")
+        if t and problem.use_bias:
+            return b[t - 1, k] + eta * move[t, k]
+        return stated(float(first[k, 0]), "It is given") if biases else stated(0, "It has not been updated")
 
     w: Table = Table(
         "w",
@@ -141,7 +152,7 @@ def trace(problem: MulticlassProblem) -> Trace:
     converged = not moves[-len(gold) :].any()
     done = Table("converged", [], converged, converged_rule, about="whether the last pass made no update")
 
-    steps = [Step("Every class starts with zero weights.", w.part(0), b.part(0))]
+    steps = [Step(f"Every class starts with {'the given' if first.any() else 'zero'} weights.", w.part(0), b.part(0))]
     shown = [weights[0]]
     for t in range(1, last + 1):
         scored: list[Region | Cell] = [score.part(t), winner[t]]

@@ -3,41 +3,26 @@
 from collections.abc import Mapping
 from functools import lru_cache
 from random import Random
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
-from pydantic import Field
 
 from engine.algorithm import Algorithm, Ask
 from engine.arrays import Array, clean_product, first_best, or_zeros, softmax
 from engine.classify.ascent import AscentProblem, Climb, ascend
 from engine.classify.boundary import boundary
-from engine.classify.documents import labelled_lines
 from engine.classify.linear import Examples, step_sizes, with_bias_feature
 from engine.classify.softmax import log_softmax, normalised, softmax_slips
+from engine.classify.starting import StartingWeights
 from engine.core import Axis, Expr, Grid, Slip, Step, Table, Trace, call, const, forget, instead, over, when
 from engine.core.views import View
-from engine.errors import InputError, quoted, unknown
-from engine.inputs import Label, LabelledVector, Vector
-from engine.inputs.fields import from_text, without_repeats
+from engine.errors import InputError
 from engine.sampling import small_vector
 
-WeightsByClass = Annotated[dict[Label, Vector], from_text(lambda text: without_repeats(labelled_lines(text)))]
 
-
-class SoftmaxRegressionProblem(AscentProblem):
-    initial_weights: WeightsByClass | None = Field(
-        None, description="The weights to start from, as lines such as 'sport: 1 0'. Zeros for a class left out."
-    )
-    initial_bias: LabelledVector | None = Field(None, description="The bias that each class starts from.")
-
+class SoftmaxRegressionProblem(AscentProblem, StartingWeights):
     def check(self) -> None:
-        classes = checked_classes(self, self.initial_weights or {})
-        for name, row in (self.initial_weights or {}).items():
-            self.check_weights(row, f"initial_weights of {quoted(name)}")
-        for name in self.initial_bias or {}:
-            if name not in classes:
-                raise InputError(f"initial_bias: {unknown('class', name, classes)}")
+        self.check_start(checked_classes(self, self.initial_weights or {}))
 
 
 def checked_classes(problem: AscentProblem, weighted: Mapping[str, object]) -> list[str]:
