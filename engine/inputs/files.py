@@ -18,10 +18,10 @@ from engine.inputs.rows import unfenced
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 
 
-def read_stream(stream: IO[bytes], name: str) -> str:
-    content = stream.read(limits.FILE_BYTES + 1)
-    if len(content) > limits.FILE_BYTES:
-        raise InputError(f"{name} is larger than the limit of {limits.FILE_BYTES // 10**6} MB.")
+def read_stream(stream: IO[bytes], name: str, most_bytes: int = limits.FILE_BYTES) -> str:
+    content = stream.read(most_bytes + 1)
+    if len(content) > most_bytes:
+        raise InputError(f"{name} is larger than the limit of {most_bytes // 10**6} MB.")
     # Tables look like noise to the detector, which then takes a UTF-8 minus sign for three Windows letters.
     # With no chunks to judge by, it goes by the byte-order mark and by what decodes, UTF-8 first.
     text = from_bytes(content, steps=1, chunk_size=0, preemptive_behaviour=False, cp_isolation=_ENCODINGS).best()

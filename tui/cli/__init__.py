@@ -6,7 +6,7 @@ import sys
 import click
 
 from engine.errors import InputError, unknown
-from tui.cli import problems, record, study
+from tui.cli import labs, problems, record, study
 from tui.cli.launch import launch
 from tui.text import visible_lines
 
@@ -31,7 +31,7 @@ def nlptutor(context: click.Context) -> None:
         launch(CourseMap)
 
 
-for command in [*study.COMMANDS, *problems.COMMANDS, *record.COMMANDS]:
+for command in [*study.COMMANDS, *problems.COMMANDS, *labs.COMMANDS, *record.COMMANDS]:
     nlptutor.add_command(command)
 
 

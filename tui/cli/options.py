@@ -36,12 +36,18 @@ def worked(algorithm: str, file: str | None, settings: Sequence[str]) -> Run:
 
     example = catalog.load(algorithm).example
     data = dict(example) if file is None else parse_problem(text_of_file(file), _named(file))
+    return catalog.run(algorithm, data | set_keys(settings))
+
+
+def set_keys(settings: Sequence[str]) -> dict[str, str | None]:
+    """What `--set` gave. None stands for a key's default."""
+    data = {}
     for setting in settings:
         key, sign, value = setting.partition("=")
         if not sign:
             raise InputError(f"--set takes KEY=VALUE, but was given {quoted(setting)}.")
         data[key.strip()] = text_of_file(value[1:]) if value.startswith("@") else value or None
-    return catalog.run(algorithm, data)
+    return data
 
 
 def _named(file: str) -> str:

@@ -1,0 +1,1 @@
+"""The course's models, trained and scored on real corpora."""

@@ -1,0 +1,1 @@
+"""Classifiers of labelled text, or of rows of features."""

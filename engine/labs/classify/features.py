@@ -1,0 +1,108 @@
+"""Examples as rows of a sparse matrix. Column 0 is the bias, which is always 1."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, pairwise, repeat
+from typing import Literal, Self
+
+import numpy as np
+from pydantic import Field
+
+from engine.arrays import Array
+from engine.errors import InputError, listing
+from engine.inputs import at_most
+from engine.labs.classify.reading import ClassifySettings, number
+from engine.labs.classify.task import Examples
+from engine.labs.lab import Parameters
+from engine.labs.sparse import Rows
+
+MOST_WEIGHTS = 5_000_000
+_TOKENS = {
+    "long-words": re.compile(r"\w\w+").findall,
+    "words": re.compile(r"\w+(?:['’]\w+)*|[^\w\s]").findall,
+    "characters": re.compile(r"\S").findall,
+}
+
+
+class BagSettings(ClassifySettings):
+    tokens: Literal["long-words", "words", "characters"] = Field(
+        "long-words", description="What is counted: words of two letters or more, all words and marks, or characters."
+    )
+    lowercase: bool = Field(True, description="Fold the text to lower case.")
+    bigrams: bool = Field(False, description="Count each pair of neighbours too, such as not_good.")
+    binary: bool = Field(False, description="Count a word once per text, however often it stands there.")
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    settings: BagSettings
+    headings: list[str]  # of a table of features; empty for text
+    names: list[str]  # of the columns from 1 on
+
+    @classmethod
+    def learned(cls, train: Examples, settings: BagSettings) -> tuple[Self, Rows]:
+        found, values = cls(settings, train.features, [])._found(train.texts)
+        features = cls(settings, train.features, sorted(set(chain.from_iterable(found))))
+        if not features.names:
+            raise InputError("The training texts hold no words of two letters or more. Set tokens to words.")
+        at_most(MOST_WEIGHTS, len(features.names) * len(set(train.labels)), "The classes times the different words")
+        return features, features._rows(found, values)
+
+    @classmethod
+    def restored(cls, parameters: Parameters, settings: BagSettings) -> Self:
+        return cls(settings, parameters["headings"], parameters["features"])
+
+    def parameters(self) -> Parameters:
+        return {"headings": self.headings, "features": self.names}
+
+    @cached_property
+    def _columns(self) -> dict[str, int]:
+        return {name: at for at, name in enumerate(self.names, 1)}
+
+    def rows(self, texts: Sequence[str]) -> Rows:
+        """What training never saw is dropped."""
+        return self._rows(*self._found(texts))
+
+    def tokens(self, text: str) -> list[str]:
+        settings, text = self.settings, unicodedata.normalize("NFC", text)
+        tokens: list[str] = _TOKENS[settings.tokens](text.lower() if settings.lowercase else text)
+        return tokens + list(map("_".join, pairwise(tokens))) if settings.bigrams else tokens
+
+    def _found(self, texts: Sequence[str]) -> tuple[list[list[str]], Array | None]:
+        """Each text's features, and for a table all their values."""
+        if not self.headings:
+            return list(map(self.tokens, texts)), None
+        rows = list(map(self._cells, texts))
+        return [[name for name, _ in row] for row in rows], np.array([value for row in rows for _, value in row])
+
+    def _cells(self, text: str) -> list[tuple[str, float]]:
+        """A number is a feature's value. A word is a feature of its own, such as outlook=sunny."""
+        parts = (text.split(mark) for mark in ("|", ";", ",", None))
+        if not (cells := next((cells for cells in parts if len(cells) == len(self.headings)), None)):
+            raise InputError(f"This model reads {len(self.headings)} values, with commas: {listing(self.headings)}.")
+        values = zip(self.headings, (cell.strip().lower() for cell in cells), strict=True)
+        return [(f"{name}={cell}", 1.0) if (n := number(cell)) is None else (name, n) for name, cell in values]
+
+    def _rows(self, found: list[list[str]], values: Array | None) -> Rows:
+        each = np.arange(len(found))
+        columns = np.fromiter(map(self._columns.get, chain.from_iterable(found), repeat(-1)), np.int64)
+        known = columns > 0
+        rows = Rows.summed(
+            np.concatenate([each, np.repeat(each, list(map(len, found)))[known]]),
+            np.concatenate([np.zeros_like(each), columns[known]]),
+            None if values is None else np.concatenate([np.ones(len(each)), values[known]]),
+            len(found),
+            len(self.names) + 1,
+        )
+        if self.settings.binary and not self.headings:
+            rows.values[:] = 1
+        return rows
+
+
+def numbered(labels: Sequence[str]) -> tuple[list[str], Array]:
+    """The classes in order, and each label's place among them."""
+    places = {name: at for at, name in enumerate(sorted(set(labels)))}
+    return list(places), np.array([places[label] for label in labels])

@@ -1,0 +1,251 @@
+"""Labelled examples from a table or from label-then-text lines. Each guess becomes a note, and has a key."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from pydantic import Field
+
+from engine.errors import InputError, listing, quoted, unknown
+from engine.inputs import Label
+from engine.labs.lab import Settings
+from engine.labs.sources import Source
+
+MOST_CLASSES = 200
+SAMPLED_ROWS = 2_000
+_MARKS = {"tab": "\t", "comma": ",", "semicolon": ";", "bar": "|", "space": " "}
+_LABEL_HEADINGS = {"label", "class", "category", "sentiment", "topic", "target", "tag", "intent", "y"}
+_TEXT_HEADINGS = {"text", "document", "review", "sentence", "message", "question", "tweet", "content", "body"}
+_ID_HEADINGS = {"", "id", "index", "#"}
+_NUMBER = re.compile(r"[-+−]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d{1,2})?")
+_RULE = re.compile(r"[\s|:]*--[-\s|:]*|sep=.")  # under a Markdown header, or above a spreadsheet's
+
+
+class ClassifySettings(Settings):
+    separator: Literal["guess", "tab", "comma", "semicolon", "bar", "space"] = Field(
+        "guess", description="What parts the columns. With space, a line is a label and then its text."
+    )
+    header: Literal["guess", "yes", "no"] = Field("guess", description="Whether the first row names the columns.")
+    label_column: Label | None = Field(None, description="The column of the classes: its heading, or number from 1.")
+    text_column: Label | None = Field(
+        None, description="The column of the text. With 'none', every column but the label is a feature."
+    )
+    fine_labels: bool = Field(False, description="Keep labels such as LOC:city whole. Otherwise the class is LOC.")
+
+
+class Example(NamedTuple):
+    text: str  # for a table of features, its cells with " | " between them
+    label: str
+
+
+class Read(NamedTuple):
+    examples: list[Example]
+    features: list[str]  # the headings of a table of features; empty for text
+    note: str
+
+
+class _Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+def number(cell: str) -> float | None:
+    return float(cell.replace(",", ".").replace("−", "-")) if len(cell) < 40 and _NUMBER.fullmatch(cell) else None
+
+
+def read_examples(source: Source, settings: ClassifySettings) -> Read:
+    separator = _separator(source) if settings.separator == "guess" else settings.separator
+    mark, rows = _MARKS[separator], list(_rows(source, separator))
+    first = next((at for at, row in enumerate(rows[:6]) if len(row.cells) > 1), 0)
+    if not rows or len(rows[first].cells) < 2:
+        raise source.error(rows[0].line if rows else 1, f"there is no {separator} between a label and a text.")
+    if separator == "space":  # a title has spaces too, so only a heading can tell it from an example
+        first = next((at for at, row in enumerate(rows[:6]) if _is_known_header(row.cells)), 0)
+    width = len(rows[first].cells) if _is_known_header(rows[first].cells) else _width(rows[first:][:SAMPLED_ROWS])
+    has_header = _has_header(rows[first:][:SAMPLED_ROWS], width) if settings.header == "guess" else False
+    has_header |= settings.header == "yes"
+    headings = (rows[first].cells + [""] * width)[:width] if has_header else []
+    if not (rows := rows[first + 1 :] if has_header else rows):
+        raise InputError(f"{source.name} has a header, but no examples.")
+    label, text = _roles(source, _columns(rows[:SAMPLED_ROWS], width), headings, settings)
+    others = [at for at in range(width) if at != label and not (headings and headings[at].lower() in _ID_HEADINGS)]
+    examples = []
+    for line, cells in rows:
+        if len(cells) > width == 2 and mark != "\t" and text is not None:  # a text with commas, and no quotes
+            cells = [cells[0], mark.join(cells[1:])] if text else [mark.join(cells[:-1]), cells[-1]]
+        if len(cells) > width or len(cells) <= max(label, others[-1] if text is None else text):
+            fault = f"it has {len(cells)} column{'s' * (len(cells) > 1)}, where the others have {width}"
+            raise source.error(line, f"{fault}: {quoted(mark.join(cells))}.")
+        if not (name := cells[label].strip('"').removeprefix("__label__")):
+            raise source.error(line, "its label is missing.")
+        if len(name) > 100:
+            raise source.error(line, f"{quoted(name)} is too long for a label.")
+        written = cells[text] if text is not None else " | ".join(cells[at].replace("|", "/") for at in others)
+        examples.append(Example(written, name))
+    if text is None:
+        _check_numbers(source, rows, others)
+
+    def named(at: int) -> str:
+        return f"column {at + 1}" + (f" ({headings[at]})" if headings and headings[at] else "")
+
+    rest = f"features in {len(others)} others" if text is None else f"text in {named(text)}"
+    note = (
+        f"{source.name}: {separator}-separated, {'a' if has_header else 'no'} header, labels in {named(label)}, {rest}."
+    )
+    features = [(headings and headings[at]) or f"x{n}" for n, at in enumerate(others, 1)] if text is None else []
+    return Read(examples, features, note)
+
+
+def _rows(source: Source, separator: str) -> Iterator[_Row]:
+    mark = _MARKS[separator]
+    for line, cells in _quoted(source, mark) if _uses_quotes(source, mark) else _plain(source, mark):
+        cells = [cell.strip() for cell in cells]
+        while cells and not cells[-1]:  # spreadsheets pad their rows
+            cells.pop()
+        if cells and not (cells[0][:1] in "-:s" and _RULE.fullmatch(mark.join(cells))):
+            yield _Row(line, cells)
+
+
+def _uses_quotes(source: Source, mark: str) -> bool:
+    """Beside tabs, quotation marks are ordinary characters, unless they carry a cell over a line end."""
+    if mark == "\t" and '\t"' in source.text:
+        return any("\t" not in line and line.rstrip().endswith('"') for _, line in source.lines())
+    return mark in ",;"
+
+
+def _plain(source: Source, mark: str) -> Iterator[tuple[int, list[str]]]:
+    for at, line in source.lines():
+        if mark == " ":
+            cells = line.split(None, 1)
+            yield at, [cells[0].removesuffix(":"), *cells[1:]] if cells else []
+        else:
+            yield at, (line.strip().strip("|") if mark == "|" else line).split(mark)
+
+
+def _quoted(source: Source, mark: str) -> Iterator[tuple[int, list[str]]]:
+    reader, line = csv.reader(io.StringIO(source.text, newline="\n"), delimiter=mark, strict=True), 1
+    try:
+        for cells in reader:
+            yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        if "limit" in str(error):
+            raise source.error(line, "a cell is too long, or its quotation mark is never closed.") from None
+        raise source.error(line, 'a quotation mark is not closed where its cell ends. Inside one, write "".') from None
+
+
+def _separator(source: Source) -> str:
+    """The first mark that nearly every line has, and beside which some column could be the labels."""
+    lines = [line for line in source.text[:200_000].split("\n")[:SAMPLED_ROWS] if line.strip(" \t,;|")]
+    lines = lines[min(len(lines) // 4, 3) :]  # a title and a header say little
+    found = {}
+    for name, mark in list(_MARKS.items())[:-1]:
+        try:
+            parted = csv.reader(lines, delimiter=mark, quoting=csv.QUOTE_MINIMAL if mark in ",;" else csv.QUOTE_NONE)
+            rows = [[cell for cell in cells if cell.strip()] for cells in parted]
+        except csv.Error:
+            rows = [line.split(mark) for line in lines]
+        if 2 * len(wide := [cells for cells in rows if len(cells) > 1]) > len(rows):
+            ends = range(-min(map(len, wide)), min(map(len, wide)))
+            found[name] = min(len({cells[at] for cells in wide}) for at in ends) / len(wide)
+    if "tab" in found:
+        return "tab"
+    found["space"] = len({line.split()[0] for line in lines if line.split()}) / max(len(lines), 1)
+    is_decimal = "semicolon" in found and all(line.count(";") == lines[0].count(";") for line in lines)
+    return "semicolon" if is_decimal else min(found, key=found.__getitem__)
+
+
+def _width(rows: Sequence[_Row]) -> int:
+    """Rows that disagree are two columns if enough have two: the others hold the separator in their text."""
+    widths = Counter(len(row.cells) for row in rows if len(row.cells) > 1)
+    return 2 if 5 * widths[2] >= len(rows) else widths.most_common(1)[0][0]
+
+
+def _columns(rows: Sequence[_Row], width: int) -> list[list[str]]:
+    whole = [row.cells for row in rows if len(row.cells) == width] or [row.cells + [""] * width for row in rows]
+    return [[cells[at] for cells in whole] for at in range(width)]
+
+
+def _is_known_header(cells: Sequence[str]) -> bool:
+    names = {cell.strip('"').lower() for cell in cells}
+    return bool(names & _LABEL_HEADINGS and names & _TEXT_HEADINGS)
+
+
+def _has_header(rows: Sequence[_Row], width: int) -> bool:
+    """A heading is a word above numbers, or short and found nowhere among the few values below it."""
+    top = rows[0].cells
+    if _is_known_header(top) or len(top) != width or not rows[1:]:
+        return _is_known_header(top)
+    below = list(zip(top, _columns(rows[1:], width), strict=True))
+    if any(cell.casefold() in map(str.casefold, column) or len(cell.split()) > 3 for cell, column in below):
+        return False
+    return any(number(cell) is None and (_is_numeric(column) or _repeats(column)) for cell, column in below)
+
+
+def _is_numeric(column: Sequence[str]) -> bool:
+    return sum(number(cell) is not None for cell in column) > 0.8 * len(column)
+
+
+def _repeats(column: Sequence[str]) -> bool:
+    return len(set(column)) <= min(MOST_CLASSES, len(column) / 2)
+
+
+def _chosen(key: str, given: str, headings: Sequence[str], width: int) -> int:
+    folded = [heading.strip('"').casefold() for heading in headings]
+    if given.casefold() in folded:
+        return folded.index(given.casefold())
+    if given in (numbers := [str(at + 1) for at in range(width)]):
+        return numbers.index(given)
+    raise InputError(f"{key}: {unknown('column', given, [*filter(None, headings), *numbers])}")
+
+
+def _roles(
+    source: Source, columns: list[list[str]], headings: list[str], settings: ClassifySettings
+) -> tuple[int, int | None]:
+    """The column of the labels, and that of the text if there is one."""
+    width, folded = len(columns), [heading.strip('"').lower() for heading in headings]
+    words = [sum(len(cell.split()) for cell in column) / len(column) for column in columns]
+    is_table = (settings.text_column or "").lower() == "none"
+    text = None
+    if settings.text_column and not is_table:
+        text = _chosen("text_column", settings.text_column, headings, width)
+    free = [at for at in range(width) if at != text]
+
+    def one_of(key: str, found: list[int]) -> int:
+        if len(found) == 1:
+            return found[0]
+        names = listing(headings[at] if headings else at + 1 for at in found or range(width))
+        fault = f"{'more than one' if found else 'no'} column looks like the {key.removesuffix('_column')}"
+        raise InputError(f"{source.name}: {fault}. Set {key} to one of: {names}.")
+
+    if settings.label_column:
+        label = _chosen("label_column", settings.label_column, headings, width)
+    elif known := [at for at in free if folded and folded[at] in _LABEL_HEADINGS]:
+        label = one_of("label_column", known)
+    elif width == 2:
+        label = min(free, key=lambda at: (len(set(columns[at])), words[at], -at))
+    else:
+        few = [at for at in free if _repeats(columns[at]) and len(set(columns[at])) > 1]
+        if text is None and max(words) < 3:  # among features, the label is the one column of words, or else the last
+            worded = [at for at in few if not _is_numeric(columns[at])]
+            few = worded if len(worded) == 1 else [at for at in few if at == width - 1] or few
+        label = one_of("label_column", few)
+    if label == text:
+        raise InputError("label_column and text_column are the same column.")
+    if text is not None or is_table:
+        return label, text
+    free.remove(label)
+    prose = [at for at in free if folded and folded[at] in _TEXT_HEADINGS]
+    prose = prose or [at for at in free if words[at] >= 3 or (width == 2 and not _is_numeric(columns[at]))]
+    return label, one_of("text_column", prose) if prose else None
+
+
+def _check_numbers(source: Source, rows: Sequence[_Row], columns: Sequence[int]) -> None:
+    for at in columns:
+        if _is_numeric([row.cells[at] for row in rows[:SAMPLED_ROWS]]):
+            for line, cells in rows:
+                if (value := number(cells[at])) is None or abs(value) > 1e12:
+                    raise source.error(line, f"column {at + 1} holds numbers up to 10¹², but has {quoted(cells[at])}.")

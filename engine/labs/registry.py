@@ -1,0 +1,57 @@
+"""Every lab task and model by id. A module is imported only when it is first used."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import TYPE_CHECKING, NamedTuple
+
+from engine.errors import unknown
+
+if TYPE_CHECKING:
+    from engine.labs.lab import Model, Task
+
+
+class Entry(NamedTuple):
+    title: str
+    module: str  # under engine.labs
+    units: tuple[int, ...] = ()  # of a model: where the course map offers it
+
+
+# "task" and "task/model", in teaching order. A task's first model is its default.
+_ENTRIES = {
+    "classify": Entry("Text classification", "classify.task"),
+    "classify/naive-bayes": Entry("Naive Bayes", "classify.naive_bayes", (3,)),
+    "classify/perceptron": Entry("Perceptron", "classify.perceptron", (3,)),
+    "classify/voted-perceptron": Entry("Voted perceptron", "classify.voted_perceptron", (3,)),
+    "classify/logistic-regression": Entry("Logistic regression", "classify.logistic_regression", (3,)),
+}
+
+
+def tasks() -> dict[str, Entry]:
+    return {name: entry for name, entry in _ENTRIES.items() if "/" not in name}
+
+
+def models(task: str) -> dict[str, Entry]:
+    if task not in tasks():
+        raise unknown("task", task, tasks())
+    return {name.removeprefix(f"{task}/"): entry for name, entry in _ENTRIES.items() if name.startswith(f"{task}/")}
+
+
+def of_unit(unit: int) -> dict[str, str]:
+    """The tasks that belong to a unit, each with the first of its models that does."""
+    offered = {task: [name for name, entry in models(task).items() if unit in entry.units] for task in tasks()}
+    return {task: names[0] for task, names in offered.items() if names}
+
+
+def load_task(task: str) -> Task:
+    if task not in tasks():
+        raise unknown("task", task, tasks())
+    found: Task = import_module(f"engine.labs.{tasks()[task].module}").TASK
+    return found
+
+
+def load_model(task: str, model: str) -> Model:
+    if model not in (known := models(task)):
+        raise unknown(f"{task} model", model, known)
+    found: Model = import_module(f"engine.labs.{known[model].module}").MODEL
+    return found

@@ -1,0 +1,110 @@
+"""One run of a lab: read, train, score. The command calls it directly, and the screen through a job."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from engine import access
+from engine.errors import InputError
+from engine.jobs.watch import Watch
+from engine.labs import registry, sources
+from engine.labs.finished import Finished, load
+from engine.labs.lab import Data, Settings, Task
+from engine.labs.results import Result, Scores
+from engine.labs.sources import Source
+
+
+@dataclass(frozen=True)
+class Request:
+    task: str
+    model: str = ""  # the task's first, if empty
+    train: Sequence[str | Source] = ()  # paths, or text that was pasted; the shipped corpus, if empty
+    test: Sequence[str | Source] = ()
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    load: str = ""  # the path of a saved model, to use in place of training
+
+
+def run(request: Request, watch: Watch | None = None) -> Finished:
+    access.require("labs")
+    watch, task = watch or Watch(), registry.load_task(request.task)
+    if request.load:
+        return _loaded(request, task, watch)
+    name = request.model or next(iter(registry.models(request.task)))
+    model = registry.load_model(request.task, name)
+    settings = model.settings.read({key: value for key, value in request.settings.items() if value is not None})
+    train = request.train or sources.shipped(task.shipped)
+    test = request.test or ([] if request.train else sources.shipped(task.shipped_test))
+    data = _read(task, train, test, settings, watch)
+    watch.stage("Training")
+    watch.allow(settings.minutes)
+    began = watch.clock()
+    parameters = model.train(data.train, settings, watch)
+    trained = model.restore(parameters, settings)
+    ready = watch.clock()
+    watch.stage("Scoring")
+    scores = task.score(trained, data.test, watch)
+    seconds = {"train": ready - began, "test": watch.clock() - ready}
+    shown = watch.progress
+    notes = [*data.notes, *["Training was ended early, so this is the model so far."] * watch.was_cut_short]
+    result = Result(
+        request.task,
+        name,
+        settings.model_dump(mode="json"),
+        _named(request),
+        scores,
+        seconds,
+        shown.curves,
+        shown.samples,
+        notes,
+        watch.was_cut_short,
+    )
+    return Finished(result, parameters, trained)
+
+
+def _read(
+    task: Task, train: Sequence[str | Source], test: Sequence[str | Source], settings: Settings, watch: Watch
+) -> Data:
+    watch.stage("Reading")
+    return task.read(sources.opened(train), sources.opened(test), settings)
+
+
+def _loaded(request: Request, task: Task, watch: Watch) -> Finished:
+    """With no files it keeps the scores that it was saved with."""
+    saved = load(request.load)
+    result = saved.result
+    if result.task != request.task or request.model not in ("", result.model):
+        raise InputError(f"{request.load} holds the model {result.model} of the task {result.task}.")
+    if fixed := [key for key in request.settings if key not in task.settings.model_fields]:
+        raise InputError(f"{fixed[0]} cannot be set for a saved model. Only the keys for reading files can.")
+    if not (request.train or request.test):
+        note = f"Loaded from {Path(request.load).name}, with the scores that it had on {result.data}."
+        return Finished(replace(result, notes=[note]), saved.parameters, saved.trained)
+    keys = {key: value for key, value in {**result.settings, **request.settings}.items() if value is not None}
+    data = _read(task, request.train, request.test, saved.model.settings.read(keys), watch)
+    watch.stage("Scoring")
+    began = watch.clock()
+    scores: Scores = task.score(saved.trained, data.test, watch)
+    seconds = {"train": result.seconds["train"], "test": watch.clock() - began}
+    notes = [f"Loaded from {Path(request.load).name}.", *data.notes]
+    result = replace(result, data=_named(request), scores=scores, seconds=seconds, notes=notes)
+    return Finished(result, saved.parameters, saved.trained)
+
+
+def _named(request: Request) -> str:
+    def names(given: Sequence[str | Source]) -> str:
+        return " + ".join(each.name if isinstance(each, Source) else Path(each).name for each in given)
+
+    train = names(request.train) or ("" if request.load else "the built-in corpus")
+    return " → ".join(filter(None, [train, names(request.test)]))
+
+
+def as_job(request: Request) -> tuple[str, dict[str, Any]]:
+    """The arguments of a `Job` whose outcome `Finished.from_bundle` reads."""
+    return f"{__name__}:work", asdict(request)
+
+
+def work(request: dict[str, Any], watch: Watch) -> dict[str, Any]:
+    for part in ("train", "test"):
+        request[part] = [each if isinstance(each, str) else Source(**each) for each in request[part]]
+    return run(Request(**request), watch).as_bundle()

@@ -1,0 +1,74 @@
+"""The text that a lab reads: files, gzipped or not, folders of them, pasted text, and the shipped corpora."""
+
+import gzip
+import re
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, cast
+
+from engine import access
+from engine.errors import InputError
+from engine.inputs import at_most
+from engine.inputs.files import read_stream
+
+MOST_BYTES = 200_000_000  # once unpacked; also of all the files of one part together
+MOST_FILES = 10_000
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    text: str
+
+    def lines(self) -> Iterator[tuple[int, str]]:
+        """Each with its number. Only a line feed ends a line: real files hold U+0085 inside theirs."""
+        return enumerate(self.text.split("\n"), 1)
+
+    def error(self, line: int, fault: str) -> InputError:
+        return InputError(f"{self.name}, line {line}: {fault}")
+
+
+def pasted(text: str, name: str = "pasted text") -> Source:
+    return Source(name, re.sub(r"\r\n?", "\n", text).replace("\0", ""))
+
+
+def shipped(paths: Sequence[Path]) -> list[Source]:
+    return [Source(f"built-in {path.name}", path.read_text(encoding="utf-8")) for path in paths]
+
+
+def opened(given: Sequence[str | Source]) -> list[Source]:
+    """A string is a path that a user named."""
+    sources, size = [], 0
+    for each in given:
+        for source in [each] if isinstance(each, Source) else _at(each):
+            if not source.text.strip():
+                raise InputError(f"{source.name} is empty.")
+            at_most(MOST_BYTES, size := size + len(source.text), "The characters of the files")
+            sources.append(source)
+    return sources
+
+
+def _at(name: str) -> Iterator[Source]:
+    path = access.path(name)
+    try:
+        if not path.is_dir():
+            yield _file(path)
+            return
+        files = sorted(file for file in path.iterdir() if file.is_file() and not file.name.startswith("."))
+        at_most(MOST_FILES, len(files), f"The files in {name}")
+        if not files:
+            raise InputError(f"The folder {name} holds no files.")
+        yield from map(_file, files)
+    except OSError as error:
+        raise InputError(f"Cannot read {error.filename or name}: {error.strerror}.") from None
+
+
+def _file(path: Path) -> Source:
+    with path.open("rb") as stream:
+        try:
+            unpacked = cast(IO[bytes], gzip.open(stream)) if stream.peek(2)[:2] == b"\x1f\x8b" else stream  # noqa: SIM115
+            return Source(path.name, read_stream(unpacked, str(path), MOST_BYTES))
+        except (EOFError, zlib.error, gzip.BadGzipFile):
+            raise InputError(f"{path} is gzipped, but damaged or cut short.") from None
