@@ -27,6 +27,8 @@ class Chart(PlotWidget, can_focus=False):
 
     def show(self, content: Plotted) -> None:
         self.content, plot = content, content.plot
+        if not (self.query("#plot") and self.query("#legend")):
+            return  # keys can outrun the screen: it is not built yet and will draw as it mounts, or is already gone
         self.clear()
         drawn = plot.series(content.step)
         for series, role in zip(drawn, series_roles(drawn), strict=True):
