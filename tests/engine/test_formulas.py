@@ -37,6 +37,8 @@ VARIATIONS = {
     "crf": [{"tags": "N V V"}],
     "crf-train": [{"end_state": True, "l2": 0.1}],
     "skip-chain-crf": [{"method": "loopy"}],
+    "skipgram": [{"negatives": "tea mice", "epochs": 0}],
+    "pair-loss": [{"unit_length": False, "epochs": 0}],
     "backprop": [
         {"expression": formula, "learning_rate": 0.1}
         for formula in (
