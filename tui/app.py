@@ -36,6 +36,7 @@ class TutorApp(App[None], inherit_bindings=False):
         super().__init__()
         self.shell, self.paper = shell, Paper()
         self.theme = "ansi-dark"
+        shell.screenshot = lambda: self.export_screenshot(title="nlptutor", simplify=True)
         self._preloaded: set[tuple[str, ...]] = {()}
         self._inset: Inset | None = None
         self._chart: Chart | None = None

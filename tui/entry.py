@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from tui.text import Line, Span, width_of
+from tui.text import Line, Span, shortened, width_of
 
 LONGEST = 2_001  # one more than an answer may have, so that a longer one is refused rather than cut short
 
@@ -51,4 +51,5 @@ class Entry:
         while before and width_of(before) > width - 2:
             before = before[1:]
         caret = Span(self.text[self.at], "cursor") if self.at < len(self.text) else Span("▏", "accent")
-        return [Span(before), caret, Span(self.text[self.at + 1 :]) if self.text else Span(placeholder, "dim")]
+        hint = Span(shortened(placeholder, width - 1), "dim")
+        return [Span(before), caret, Span(self.text[self.at + 1 :]) if self.text else hint]

@@ -55,6 +55,9 @@ class Screen(Part):
     title = ""
     needs_soon: tuple[str, ...] = ()  # modules to import in the background, once the screen shows
 
+    def paste(self, text: str) -> None:
+        """Text pasted while no line is being typed."""
+
     def resume(self) -> None:
         """Called when it comes to the front again."""
 
@@ -70,7 +73,8 @@ class Prompt:
     def do_accept(self) -> None:
         if self.line.text.strip():
             self.accept(self.line.text.strip())
-        self.do_cancel()
+        if self.shell.prompt is self:  # the answer may have led to another question
+            self.do_cancel()
 
     def do_cancel(self) -> None:
         self.shell.prompt = None
@@ -85,6 +89,7 @@ class Shell:
         self.prompt: Prompt | None = None
         self.notice = ""  # shows until the next key
         self.to_copy: str | None = None  # until the app has sent it to the terminal
+        self.screenshot: Callable[[], str] | None = None  # the app's: the screen as SVG
         self._reported = ""
 
     @property
@@ -97,15 +102,24 @@ class Shell:
     def replace(self, screen: Screen) -> None:
         self.screens[-1] = screen
 
-    def ask(self, label: str, accept: Callable[[str], None]) -> None:
+    def ask(self, label: str, accept: Callable[[str], None], suggested: str = "") -> None:
         self.prompt = Prompt(label, accept, self)
+        self.prompt.line.set(suggested)
+
+    def confirm(self, question: str, act: Callable[[], None]) -> None:
+        def answered(reply: str) -> None:
+            self.prompt, self.notice = None, "Nothing was changed."
+            if reply.lower() in ("y", "yes"):
+                self.notice = ""
+                act()
+
+        self.ask("Type yes or no", answered)
+        self.notice = question
 
     def copy(self, text: str) -> None:
         """Put text on the clipboard of the learner's own machine, by OSC 52. No terminal says whether that worked."""
-        text = visible_lines(text)
-        if (size := len(text.encode())) > CLIPBOARD_BYTES:
-            raise InputError(f"That is {size:,} bytes, and a terminal's clipboard takes {CLIPBOARD_BYTES:,}.")
-        self.to_copy, self.notice = text, "Sent to the clipboard, if your terminal allows that (OSC 52)."
+        self.to_copy = for_clipboard(text)
+        self.notice = "Sent to the clipboard, if your terminal allows that (OSC 52)."
 
     def do_back(self) -> None:
         self.screens.pop()
@@ -153,6 +167,9 @@ class Shell:
     def paste(self, text: str) -> None:
         if entry := self._entry():
             entry.insert(text.strip())
+        else:
+            with self._reporting():
+                self.screen.paste(text)
 
     def click(self, target: object) -> None:
         with self._reporting():
@@ -179,6 +196,13 @@ class Shell:
             lines.append(_footer(screen.hints(), "f1" if is_typing else "?", inner))
         inset = body.inset and replace(body.inset, top=body.inset.top + 2, left=body.inset.left + 1)
         return Frame([[Span(" "), *line] for line in lines], inset)
+
+
+def for_clipboard(text: str) -> str:
+    text = visible_lines(text)
+    if (size := len(text.encode())) > CLIPBOARD_BYTES:
+        raise InputError(f"That is {size:,} bytes, and a terminal's clipboard takes {CLIPBOARD_BYTES:,}.")
+    return text
 
 
 def _footer(hints: Sequence[Hint], help_key: str, width: int) -> Line:

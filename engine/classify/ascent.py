@@ -174,7 +174,15 @@ class Climb:
         ]
         if len(self.batch(0)) > 1:
             message = "That is right if the gradient is the mean over the examples. Here it is their sum."
-            slips.append(Slip("mean", message, of_gradients(lambda _, tree: tree / len(self.data.rows)), "convention"))
+            slips.append(
+                Slip(
+                    "mean",
+                    message,
+                    of_gradients(lambda _, tree: tree / len(self.data.rows)),
+                    "convention",
+                    used="The gradient is a sum over the examples, not their mean.",
+                )
+            )
         if self.problem.l2:
             slips.append(Slip("no-penalty", "The penalty is missing. Take λ × w off the gradient.", {"l2": 0}))
         return slips

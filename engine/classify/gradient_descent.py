@@ -159,7 +159,13 @@ def trace(problem: DescentProblem) -> Trace:
             instead(v, lambda t, j: -direction_rule(t, j)),
         ),
         Slip("no-eta", "η is missing. The step is η times the direction.", moved(lambda old, way: old + way)),
-        Slip("other-step", other, instead(v, lambda t, j: direction_rule(t, j, not problem.normalize)), "convention"),
+        Slip(
+            "other-step",
+            other,
+            instead(v, lambda t, j: direction_rule(t, j, not problem.normalize)),
+            "convention",
+            switch={"normalize": not problem.normalize},
+        ),
         Slip(
             "l1-norm",
             "That adds the sizes of the gradient's parts. Its length is the root of the sum of their squares.",

@@ -233,6 +233,7 @@ def trace(problem: SgdProblem) -> Trace:
             "That is right if the direction is scaled to length 1. Here the step is plain −η·g.",
             instead(w, stepped(unit_step)),
             "convention",
+            used="The step is −η·g, not scaled to length 1.",
         ),
     ]
     views: list[View] = [

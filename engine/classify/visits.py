@@ -111,6 +111,7 @@ def visit_tables(problem: LinearProblem, data: Examples, run: Training) -> Visit
             "A score of exactly 0 was let through. Here y × score ≤ 0 is a mistake.",
             swap("≤", "<"),
             "convention",
+            used="A score of exactly 0 is a mistake.",
         ),
         Slip(
             "zero-label",

@@ -1,13 +1,15 @@
 """Students' typical mistakes, each as a small change to the right computation."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, Literal, TypeAlias
 
 from engine.core.expr import Call, Cell, Expr, Over, call, transform
 from engine.core.table import Table
 
 Rewrite: TypeAlias = Callable[[Cell, Expr], Expr]
+
+NATURAL_LOGS = "Logs are natural."
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,9 @@ class Slip:
     message: str
     change: Rewrite | Mapping[str, Any]
     kind: Literal["slip", "convention"] = "slip"
+    _: KW_ONLY
+    switch: Mapping[str, Any] = field(default_factory=dict)  # the input key that selects a convention's rewrite
+    used: str = ""  # where no choice among the keys says so: a sentence that states this problem's convention
 
 
 def in_trees(within: tuple[Table, ...], change: Callable[[Expr], Expr]) -> Rewrite:
@@ -44,7 +49,10 @@ def swap(old: str, new: str, *within: Table) -> Rewrite:
 def other_bases(*within: Table) -> list[Slip]:
     """For tables that take natural logs."""
     message = "That is right with logs to base {}. Here they are natural logs."
-    return [Slip(f"log-base-{n}", message.format(n), swap("ln", f"log{n}", *within), "convention") for n in (2, 10)]
+    return [
+        Slip(f"log-base-{n}", message.format(n), swap("ln", f"log{n}", *within), "convention", used=NATURAL_LOGS)
+        for n in (2, 10)
+    ]
 
 
 def skip(operation: str, *within: Table) -> Rewrite:

@@ -4,6 +4,7 @@ import json
 import re
 import tomllib
 import unicodedata
+from collections.abc import Collection
 from pathlib import Path
 from typing import IO, Any
 
@@ -54,7 +55,24 @@ def parse_problem(text: str, name: str) -> dict[str, Any]:
         raise InputError(
             f"{name} is not valid {'JSON' if is_json else 'TOML'}: {error}.{_place(error, text)}"
         ) from None
-    return problem
+    is_wrapped = {"algorithm", "input"} <= set(problem) and isinstance(problem["input"], dict)
+    return problem["input"] if is_wrapped else problem  # as `run --format json` and a saved problem have it
+
+
+def problem_in(text: str, name: str, keys: Collection[str]) -> dict[str, Any] | None:
+    """The problem that a text holds, or None if it is the value of a single key, such as a table or a corpus."""
+    suffix = Path(name).suffix.lower()
+    is_declared = suffix == ".toml" or (suffix == ".json" and not text.lstrip().startswith("["))
+    try:
+        problem = parse_problem(text, name)
+    except InputError:
+        if is_declared or not text.strip():
+            raise
+        return None
+    known = sum(key in keys for key in problem)
+    # x = [1, 2] is a value with its name before it, and a = 0.5, b = 0.5 may be a labelled vector.
+    is_whole = known > 1 and not all(isinstance(value, int | float) for value in problem.values())
+    return problem if suffix == ".toml" or is_whole or (is_declared and known) else None
 
 
 def _place(error: ValueError, text: str) -> str:

@@ -21,9 +21,9 @@ class Problem(BaseModel):
             if key not in cls.model_fields:
                 raise unknown("key", str(key), cls.model_fields)
         try:
-            problem = cls.model_validate({key: cls._as_option(key, value) for key, value in data.items()})
+            problem = cls.model_validate({key: cls.as_option(key, value) for key, value in data.items()})
         except ValidationError as error:
-            raise InputError(cls._described(error.errors()[0])) from None
+            raise InputError(cls.described(error.errors()[0])) from None
         problem.check()
         return problem
 
@@ -44,13 +44,13 @@ class Problem(BaseModel):
         return sorted(cls.model_fields, key=lambda key: 0 if cls.model_fields[key].is_required() else sharing[key])
 
     @classmethod
-    def _as_option(cls, key: str, value: Any) -> Any:
+    def as_option(cls, key: str, value: Any) -> Any:
         """Forgive letter case, and a space or underscore for a hyphen, in the name of an option."""
         is_option = isinstance(value, str) and cls.choices(key)
         return "-".join(value.lower().replace("_", " ").split()) if is_option else value
 
     @classmethod
-    def _described(cls, error: ErrorDetails) -> str:
+    def described(cls, error: ErrorDetails) -> str:
         key, *inner = error["loc"]
         if error["type"] == "missing" and not inner:
             return f"{key} is missing. {cls.model_fields[str(key)].description}"

@@ -23,7 +23,7 @@ def as_text(value: Any) -> str:
         case float():
             return repr(value).removesuffix(".0")
         case [[int() | float(), *_], *_] if len(set(map(len, value))) == 1:
-            return _aligned([[as_text(cell) for cell in row] for row in value])
+            return aligned([[as_text(cell) for cell in row] for row in value])
         case list() if all(isinstance(item, str | int | float) for item in value):
             items = [as_text(item) for item in value]
             return ("\n" if any(" " in item or not item for item in items) else " ").join(items)
@@ -32,7 +32,7 @@ def as_text(value: Any) -> str:
         case dict() if _plain_labels(value) and all(map(_is_plain_row, value.values())):
             columns = list(dict.fromkeys(column for row in value.values() for column in row))
             body = [[label, *(as_text(row.get(column, 0)) for column in columns)] for label, row in value.items()]
-            return _aligned([["", *columns], *body])
+            return aligned([["", *columns], *body])
         case list() | dict():
             return json.dumps(value, ensure_ascii=False)
     return str(value)
@@ -67,7 +67,7 @@ def _is_plain_row(row: Any) -> bool:
     return _plain_labels(row) and not any(isinstance(cell, list | dict) for cell in row.values())
 
 
-def _aligned(rows: list[list[str]]) -> str:
+def aligned(rows: list[list[str]]) -> str:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
 

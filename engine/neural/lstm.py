@@ -228,6 +228,7 @@ def trace(problem: LstmProblem) -> Trace:
             "That is right for the order [x, h]. Here the weights apply to [h, x].",
             instead(joined, x_first),
             "convention",
+            used="Weights apply to [h, x]: the previous output, then the input.",
         ),
         Slip("no-bias", "The bias is missing from the weighted sum.", forget(b)),
     ]

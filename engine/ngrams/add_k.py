@@ -82,7 +82,12 @@ def _slips(shared: ModelTables, reconstituted: Table) -> list[Slip]:
 
     def convention(name: str, if_it: str, here: str, more: int) -> Slip:
         message = f"That is right if V {if_it}. Here {here}."
-        return Slip(name, message, misread(size, lambda: size.cell + more, top.p), "convention")
+        rewrite, switch = (
+            misread(size, lambda: size.cell + more, top.p),
+            {"vocabulary_size": int(size.cell.number) + more},
+        )
+        counted = f"V counts {', '.join(['the words', *extras])}; not {START}."
+        return Slip(name, message, rewrite, "convention", switch=switch, used=counted)
 
     def only_unseen(*at: int) -> Expr:
         return top.count[at] / top.total[at[:-1]] if top.count[at].value else top.p[at].tree or top.p[at]

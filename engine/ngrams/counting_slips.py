@@ -24,6 +24,7 @@ def _unigram_slips(shared: ModelTables) -> list[Slip]:
         f"That is right if {END} is not counted. Here it is predicted like any word, so it is in the total.",
         instead(top.p, lambda w: top.count[w] / (top.total.cell - len(shared.model.sentences))),
         "convention",
+        used=f"The total counts {END}.",
     )
     return [by_types, *[without_end] * problem.end_marker] if problem.smoothing == "mle" else []
 

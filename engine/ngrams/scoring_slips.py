@@ -65,6 +65,7 @@ def scoring_slips(scoring: Scoring) -> list[Slip]:
                 message,
                 instead(scoring.count, lambda: const(len(scoring.grams) + sentences * (order - 1))),
                 "convention",
+                used="N does not count <s>.",
             )
         )
     if scoring.problem.end_marker:
@@ -75,6 +76,7 @@ def scoring_slips(scoring: Scoring) -> list[Slip]:
                 message,
                 instead(scoring.count, lambda: const(len(scoring.grams) - sentences)),
                 "convention",
+                used="N counts </s>.",
             )
         )
     if order < 5 and scoring.problem.corpus:

@@ -195,6 +195,7 @@ def _reading_slips(tags: list[str], found: list[Span], count: Table, end: Table)
             "That is the position of the last word. Here the end is the position after it.",
             instead(end, lambda n: const(found[n].end - 1)),
             "convention",
+            used="A span's end is the position after its last word.",
         ),
     ]
 

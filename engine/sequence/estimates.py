@@ -156,5 +156,13 @@ def estimates(counts: Rows, k: float = 0, mark: str = "") -> Estimates:
         slips.append(Slip("end-uncounted", message, forget(stops, out)))
     else:
         message = "That divides by every occurrence, as with an end state. Here a sentence's last state makes no move."
-        slips.append(Slip("last-counted", message, instead(out, lambda i: visits[i]), "convention"))
+        slips.append(
+            Slip(
+                "last-counted",
+                message,
+                instead(out, lambda i: visits[i]),
+                "convention",
+                used="A sentence's last state makes no move.",
+            )
+        )
     return Estimates(counts, out, visits, Rows(start, a, b, end), slips)

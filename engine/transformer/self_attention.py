@@ -140,6 +140,7 @@ def trace(problem: SelfAttentionProblem) -> Trace:
             "That is right with the weight matrices the other way round. Check which side x multiplies.",
             together(*(misread(w, lambda r, c, w=w: w[c, r]) for w in square)),
             "convention",
+            switch={"layout": "in-out" if problem.layout == "out-in" else "out-in"},
         ),
         Slip(
             "inputs-for-values",

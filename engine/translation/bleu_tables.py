@@ -259,6 +259,7 @@ def scoring(
             "That is the clipped precision. The plain one counts every repeat of an n-gram that a reference has.",
             instead(plain, lambda n: const(score.matches[n]) / total[n]),
             "convention",
+            used="The plain precision is not clipped; BLEU's own is.",
         ),
         Slip(
             "references-summed",

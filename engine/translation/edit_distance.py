@@ -169,6 +169,7 @@ def trace(problem: EditProblem) -> Trace:
             f"That is right if a substitution costs {other}. Here it costs {costs.substitute:g}.",
             instead(d, lambda i, j: cheapest(i, j, substitute=other)),
             "convention",
+            switch={"substitute_cost": other},
         ),
         Slip(
             "match-charged",

@@ -91,6 +91,7 @@ def _covariance(problem: PcaProblem, run: Pca) -> Stage:
             f"That is right if the covariance divides by {other}. This problem divides by {used}.",
             instead(covariance, lambda i, j: scatter(i, j) / (n if problem.ddof else n - 1)),
             "convention",
+            switch={"ddof": 1 - problem.ddof},
         ),
     ]
     views = [

@@ -196,6 +196,7 @@ def _truncation(a: Table, factors: Stage, run: Svd, scale: str) -> Stage:
             f"That is right if embeddings are rows of {other}. This problem takes the rows of {used}.",
             instead(e, lambda r, d: u[r, d] if scale == "sigma" else u[r, d] * sigma[d]),
             "convention",
+            switch={"scale": "none" if scale == "sigma" else "sigma"},
         ),
     ]
     views = [Grid(f"rank {k}", [approximation]), Grid("error", [residual]), Grid("embeddings", [e])]

@@ -108,6 +108,7 @@ def _idf_stage(problem: TfIdfProblem, count: Table | None) -> Stage:
             f"That is {_written(_IDF[other], base)}, which is also in use. {right}",
             instead(idf, partial(rule, kind=other)),
             "convention",
+            switch={"idf": other},
         )
         for other in ("plus-one", "plain", "smooth")
         if other != kind
@@ -118,6 +119,7 @@ def _idf_stage(problem: TfIdfProblem, count: Table | None) -> Stage:
             f"That takes the log to base {name}. {right}",
             {"log_base": other} if problem.tf == "log" else instead(idf, partial(rule, base=other)),
             "convention",
+            switch={"log_base": other},
         )
         for name, other in (("e", math.e), ("2", 2), ("10", 10))
         if other != base

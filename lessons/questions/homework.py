@@ -23,15 +23,19 @@ class Check(NamedTuple):
     verdict: Verdict
 
 
+def solver_of(run: Run) -> Solver:
+    return Solver(run, lambda cell: cell.table.rule is not None)
+
+
 def checked(run: Run, answers: Sequence[str]) -> list[Check]:
     """Each answer is NAME=VALUE."""
-    solver = Solver(run, lambda cell: cell.table.rule is not None)
-    named = [_split(run, answer) for answer in answers]
+    solver = solver_of(run)
+    named = [named_answer(run, answer) for answer in answers]
     blanks, texts = [blank_for(Target(solver, cells)) for cells, _ in named], [text for _, text in named]
     return list(map(Check, blanks, texts, mark_all(blanks, texts, strict=True)))
 
 
-def _split(run: Run, answer: str) -> tuple[list[Cell], str]:
+def named_answer(run: Run, answer: str) -> tuple[list[Cell], str]:
     """A label may hold "=" as well, so the name ends at the first sign that leaves a name."""
     faults = []
     for sign in list(re.finditer("[=≈]", answer))[:4]:

@@ -1,4 +1,3 @@
-import io
 import json
 import shutil
 import subprocess
@@ -11,21 +10,7 @@ from engine import catalog
 from lessons import course
 from lessons.questions.question import Blank, Question
 from lessons.record.rows import Answered, Place
-from tui.cli import main
 from tui.export import worksheet
-
-
-@pytest.fixture
-def nlptutor(monkeypatch, capsys):
-    def run(*arguments, stdin=""):
-        monkeypatch.setattr(sys, "argv", ["nlptutor", *map(str, arguments)])
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode())))
-        with pytest.raises(SystemExit) as ending:
-            main()
-        out, err = capsys.readouterr()
-        return subprocess.CompletedProcess(arguments, ending.value.code, out, err)
-
-    return run
 
 
 def strict_json(done):

@@ -87,7 +87,7 @@ def test_own_problem_opens_the_editor(learner, course_map):
     learner.answer("lstm")
     assert "Edit the input" in learner.text
     learner.press("escape")
-    assert "step 1/" in learner.text
+    assert "values hidden" in learner.text
 
 
 def test_help_lists_the_keys_that_are_live(learner, course_map):

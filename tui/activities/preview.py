@@ -6,7 +6,7 @@ from threading import Thread
 from engine.catalog import Run
 from engine.core import Spans
 from engine.errors import InputError
-from tui.text import Line, Span, wrap
+from tui.text import Line
 from tui.views import panels
 from tui.views.look import Look, Scroll
 from tui.views.panels import Panel
@@ -19,7 +19,7 @@ class Preview:
 
     def __init__(self, run: Run, front: Panel) -> None:
         self._base, self._front = run, front
-        self._shown, self._fault = run, ""
+        self._shown, self.fault = run, ""
         self._wanted: Changes = {}
         self._worked: Changes = {}
         self._worker: Thread | None = None
@@ -36,23 +36,21 @@ class Preview:
 
     def _work(self, changes: Changes) -> None:
         try:
-            self._shown, self._fault = self._base.changed(changes), ""
+            self._shown, self.fault = self._base.changed(changes), ""
         except InputError as fault:
-            self._fault = str(fault)
+            self.fault = str(fault)
         finally:
             self._worked = changes
 
-    def draw(self, width: int, height: int) -> list[Line]:
+    def add_to(self, lines: list[Line], width: int, height: int) -> None:
         """The table that was in front, after the text itself where a problem marks up a text."""
-        if self._fault:
-            return wrap(self._fault, width, lead=[Span("✗ ", "wrong")])[:height]
         trace = self._shown.trace
         twin = trace.twin_of(self._front.anchor)
         shown = [Panel(trace.home_of(twin.table), twin)] if twin else []
         if isinstance(first := trace.views[0], Spans) or not shown:
             shown = [Panel(first, panels.first_cell(first)), *(panel for panel in shown if panel.view is not first)]
         look = Look(before=None if isinstance(first, Spans) else self._base.trace)
-        lines: list[Line] = []
         for panel in shown:
-            panels.pack(lines, panels.draw(panel, look, Scroll(), width, height), width, height)
-        return lines
+            for room in (height, height - len(lines) - 1):
+                if room >= 3 and panels.pack(lines, panels.draw(panel, look, Scroll(), width, room), width, height):
+                    break

@@ -1,17 +1,20 @@
 """The stepper: a trace's tables filling in, one step at a time."""
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from engine.catalog import Run
+from engine.conventions import conventions
 from engine.core import Cell, Plot, Trace
-from engine.errors import InputError
+from engine.errors import InputError, quoted
+from lessons.questions.own_working import OwnWorking
+from lessons.record.problems import Shelf
 from lessons.walkthrough import Walkthrough
 from tui.activities.board import Board
 from tui.activities.why import Why
 from tui.frame import Frame, Handler
 from tui.shell import Hint, Part, Shell
-from tui.text import Line, wrap
+from tui.text import Line, Span, fitted, wrap
 from tui.views.look import Look
 from tui.views.prose import MEASURE
 
@@ -19,6 +22,7 @@ AUTOPLAY_SECONDS = 1.5
 TALL = 30  # from this height a page's prose stays in view past its first step
 CAPTION_ROWS = 2
 PLOT_ROWS = 10
+WHILE_HIDDEN = "The working is hidden, so that you can check your answers first. Press = to check one, or R to see it."
 
 
 class Stepping(Part):
@@ -34,6 +38,10 @@ class Stepping(Part):
         self.shell, self.original, self._intro, self._leave = shell, walk, intro, leave
         self.drafts: dict[str, str] = {}  # the editor's text that has not been applied
         self.to_edit: list[str] = []  # words of a page's instruction; the editor opens on the first that is a key
+        self.is_own = False  # a problem by itself, not a lesson's page
+        self.is_hidden = False
+        self.saved_as = ""
+        self.working = OwnWorking(walk.run)
         self._is_playing = False
         self._tight_at = (0, 0)
         self._open(walk, Look(), walk.first)
@@ -41,10 +49,17 @@ class Stepping(Part):
     def _open(self, walk: Walkthrough, look: Look, step: int) -> None:
         self.walk, trace = walk, walk.run.trace
         step_of = lru_cache(maxsize=20_000)(trace.step_of)
+        self._used: str | None = None
+        if self.working.run is not walk.run:
+            self.working = OwnWorking(walk.run)
         look.shows = lambda cell: step_of(cell) <= self.step
         self.board = Board(self.shell, trace, look, trace.steps[step].focus)
-        self.why = Why(self.board, self.reveal)
-        self.board.show(next((view for view in trace.views if view.title == walk.view), self.board.view))
+        if self.is_hidden:
+            look.shows = lambda cell: cell.table.rule is None or cell in self.working.known
+            look.is_secret, look.before = True, None
+            self.board.views = [view for view in trace.views if not isinstance(view, Plot)]
+        self.why = Why(self.board, (lambda cell: self.do_check()) if self.is_hidden else self.reveal)
+        self.board.show(next((view for view in self.board.views if view.title == walk.view), self.board.view))
         self.go_to_step(step)
 
     @property
@@ -56,9 +71,13 @@ class Stepping(Part):
         self.step = self.board.step = max(self.walk.first, min(step, self.walk.last))
         view = self.board.view
         self.why.forget_trail()
-        self.board.present(self.trace.steps[self.step].focus)
+        self._present(self.trace.steps[self.step].focus)
         if isinstance(view, Plot):
             self.board.show(view)
+
+    def _present(self, cell: Cell) -> None:
+        """Where a state of a route lies in its trellis would give the state away."""
+        (self.board.go_to if self.is_hidden else self.board.present)(cell)
 
     def reveal(self, cell: Cell) -> None:
         if cell.value is not None and self.trace.step_of(cell) <= self.walk.last:
@@ -74,7 +93,7 @@ class Stepping(Part):
         plot = self.board.view.title if isinstance(self.board.view, Plot) else None
         self._open(walk, Look(notation=self.board.look.notation, before=before), step)
         if twin := run.trace.twin_of(cursor):
-            self.board.present(twin)
+            self._present(twin)
         if plot:
             self.board.show(next((each for each in run.trace.views if each.title == plot), self.board.view))
         self.shell.notice = " ".join(run.trace.notes)
@@ -82,7 +101,7 @@ class Stepping(Part):
     def draw(self, width: int, height: int) -> Frame:
         """Blank lines are given up for good once a table needs their room, so that the layout does not flicker."""
         intro = self._intro(width) if self.step == self.walk.first or height >= TALL else []
-        caption = wrap(self.walk.caption(self.step), min(width, MEASURE))
+        caption = wrap(WHILE_HIDDEN if self.is_hidden else self.walk.caption(self.step), min(width, MEASURE))
         caption += [[]] * (CAPTION_ROWS - len(caption))
         layouts = [[*intro, [], *caption, []], [*intro, []], intro] if intro else [[*caption, []], caption]
         for above in layouts[self._tight_at == (width, height) and not intro :]:
@@ -91,7 +110,15 @@ class Stepping(Part):
             if not (self.board.is_cut or self.board.left_out or is_flat) or height >= TALL:
                 break
             self._tight_at = self._tight_at if intro else (width, height)
+        if self.is_own and len(frame.lines) < height and (used := self._conventions()):
+            line = fitted([Span("v", "accent"), Span(f" conventions: {used}", "dim")], width)
+            frame.lines += [*[[]] * (height - 1 - len(frame.lines)), line]
         return frame
+
+    def _conventions(self) -> str:
+        if self._used is None:
+            self._used = " · ".join(map(str, conventions(self.walk.run)))
+        return self._used
 
     def handlers(self) -> list[Handler]:
         return self.why.handlers() if self.why.is_picking else [self, *self.why.handlers()]
@@ -99,12 +126,25 @@ class Stepping(Part):
     def hints(self) -> list[Hint]:
         if self.why.is_picking:
             return self.why.hints()
+        if self.is_hidden:
+            return [
+                ("=", "check my answer"),
+                ("R", "reveal"),
+                ("e", "edit"),
+                ("S", "save"),
+                ("tab", "table"),
+                ("←↑↓→", "cell"),
+            ]
         steps = [("a", "stop")] if self._is_playing else [("space", "next"), ("b", "back")]
+        if self.is_own:
+            own = [("e", "edit"), ("=", "check"), ("x", "export")]
+            return [*steps, *own, *self.why.hints()[::-1], ("S", "save"), ("t", "try it"), ("tab", "table")]
         return [*steps, *self.why.hints(), ("t", "try it"), ("e", "edit"), ("tab", "table"), ("f", "notation")]
 
     def status(self) -> str:
         edited = "" if self.walk is self.original else "edited · "
-        return f"{edited}step {self.step - self.walk.first + 1}/{self.walk.last - self.walk.first + 1}"
+        steps = f"step {self.step - self.walk.first + 1}/{self.walk.last - self.walk.first + 1}"
+        return edited + ("values hidden" if self.is_hidden else steps)
 
     def click(self, target: object) -> None:
         self.why.click(target)
@@ -145,7 +185,8 @@ class Stepping(Part):
         from tui.screens.quiz import QuizScreen
 
         walk = self.walk
-        question = remaining(walk.run, self.step, walk.last) or remaining(walk.run, walk.first - 1, walk.last)
+        step = walk.first - 1 if self.is_hidden else self.step
+        question = remaining(walk.run, step, walk.last) or remaining(walk.run, walk.first - 1, walk.last)
         if question is None:
             raise InputError("These steps have no cells to fill in.")
         self.shell.push(QuizScreen(self.shell, "Try it", iter([question])))
@@ -154,6 +195,42 @@ class Stepping(Part):
         from tui.screens.editor import EditorScreen
 
         self.shell.push(EditorScreen(self.shell, self))
+
+    def do_hide(self) -> None:
+        cursor, self.is_hidden = self.board.cursor, not self.is_hidden
+        step = self.step if self.is_hidden else max(self.step, min(self.trace.step_of(cursor), self.walk.last))
+        self._open(self.walk, Look(notation=self.board.look.notation), step)
+        self._present(cursor)
+
+    def do_check(self) -> None:
+        from tui.screens.checking import CheckScreen
+
+        self.shell.push(CheckScreen(self.shell, self.working, self.board.cursor))
+
+    def do_conventions(self) -> None:
+        from tui.screens.conventions import ConventionsScreen
+
+        self.shell.push(ConventionsScreen(self.shell, self))
+
+    def do_export(self) -> None:
+        from tui.screens.export import ExportScreen
+
+        self.shell.push(ExportScreen(self.shell, self))
+
+    def do_save(self) -> None:
+        shelf, run = Shelf(self.shell.progress.store.path), self.walk.run
+
+        def save(name: str) -> None:
+            shelf.save(name, run.algorithm, run.data)
+            self.saved_as, self.shell.notice = name, f"Saved as {quoted(name)}. On the course map, o reopens it."
+
+        def named(name: str) -> None:
+            if name != self.saved_as and shelf.has(name):
+                self.shell.confirm(f"You have a problem called {quoted(name)}. Replace it?", partial(save, name))
+            else:
+                save(name)
+
+        self.shell.ask("A name for this problem", named, self.saved_as)
 
     def do_source(self) -> None:
         from tui.screens.reference import SourceScreen

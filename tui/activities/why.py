@@ -61,7 +61,8 @@ class Why:
     def _lines(self, told: Explanation | None, width: int, height: int) -> list[Line]:
         cell = self.board.cursor
         if told is None:
-            state = "This cell stays blank." if cell.value is None else "Not worked out yet."
+            waiting = "Hidden." if self.board.look.is_secret else "Not worked out yet."
+            state = "This cell stays blank." if cell.value is None else waiting
             about = Span(f"  {cell.table.about.format(*cell.labels)}", "dim")
             return [*wrap([Span(cell.name, "strong"), about], width), [Span(f"  {state}", "dim")]]
         if self._picking:

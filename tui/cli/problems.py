@@ -6,6 +6,7 @@ import sys
 import click
 
 from engine import catalog
+from engine.errors import InputError
 from tui.cli.launch import launch
 from tui.cli.options import format_option, problem_options, worked, write, write_json
 from tui.text import visible
@@ -25,34 +26,63 @@ def example(algorithm: str) -> None:
 @click.command()
 @problem_options
 @click.option("--steps", is_flag=True, help="Include every step, with the working of its cells.")
-@format_option("json")
-def run(algorithm: str, file: str | None, settings: tuple[str, ...], steps: bool, form: str) -> None:
+@click.option("--table", metavar="NAME", help="Write one table alone, by its title or its name.")
+@click.option("--cell", metavar="NAME", help="Write how one cell or result is derived from the inputs.")
+@format_option("json", "markdown", "latex", "csv")
+@click.option("--output", metavar="PATH", help="Write to a new file.")
+@click.option("--force", is_flag=True, help="Let --output replace a file.")
+@click.option("--copy", is_flag=True, help="Also send it to the terminal's clipboard (OSC 52).")
+def run(
+    algorithm: str,
+    file: str | None,
+    settings: tuple[str, ...],
+    steps: bool,
+    table: str | None,
+    cell: str | None,
+    form: str,
+    output: str | None,
+    force: bool,
+    copy: bool,
+) -> None:
     """Print the working and the result.
 
     FILE is TOML or JSON, or - for standard input. Without it the built-in example is used.
     """
+    from engine.core.names import find
+    from tui.export import saving, working
+
+    if steps + (table is not None) + (cell is not None) > 1:
+        raise InputError("Give only one of --steps, --table and --cell.")
     done = worked(algorithm, file, settings)
     for note in done.trace.notes:
         click.echo(f"note: {visible(note)}", err=True)
-    if form == "json":
-        from tui.export.data import run_as_data
-
-        write_json(run_as_data(done, steps=steps))
+    if table is not None:
+        text = working.table(done, working.view_named(done.trace, table), form)
+    elif cell is not None:
+        text = working.derivation(done, find(done.trace, cell), form)
     else:
-        from tui.export.text import run_as_text
-
-        write(run_as_text(done, steps=steps))
+        text = working.whole(done, form, steps=steps)
+    if copy:
+        saving.copy_through(sys.stderr, text)
+    if output in (None, "-"):
+        click.echo(text)
+        return
+    try:
+        saving.save(str(output), text, form, replace=force)
+    except saving.Taken as fault:
+        raise InputError(f"{fault} Choose another name, or add --force.") from None
 
 
 @click.command()
 @problem_options
-def explore(algorithm: str, file: str | None, settings: tuple[str, ...]) -> None:
+@click.option("--hide", is_flag=True, help="Hide what is worked out, so that you can check your own answers first.")
+def explore(algorithm: str, file: str | None, settings: tuple[str, ...], hide: bool) -> None:
     """Open the stepper on a problem, or on the built-in example."""
     from lessons.walkthrough import Walkthrough
     from tui.screens.explore import ExploreScreen
 
     walk = Walkthrough.whole(worked(algorithm, file, settings))
-    launch(lambda shell: ExploreScreen(shell, walk))
+    launch(lambda shell: ExploreScreen(shell, walk, hidden=hide))
 
 
 @click.command()
@@ -76,7 +106,7 @@ def check(algorithm: str, file: str | None, settings: tuple[str, ...], answers: 
         write_json(checks_as_data(checks))
     else:
         problem = [algorithm, *filter(None, [file]), *(f"--set={setting}" for setting in settings)]
-        write(checks_as_text(checks, shlex.join(["nlptutor", "explore", *problem])))
+        write(checks_as_text(checks, shlex.join(["nlptutor", "explore", *problem, "--hide"])))
     sys.exit(0 if all(each.verdict.status == "right" for each in checks) else 1)
 
 

@@ -4,7 +4,8 @@ from itertools import islice
 from typing import Any
 
 from engine.catalog import Run
-from engine.core import Step, Table
+from engine.conventions import conventions
+from engine.core import Cell, Step, Table
 from engine.core.explain import explain
 from engine.core.numbers import strict
 
@@ -15,13 +16,17 @@ MOST_WORKED_CELLS = 24  # of one step
 def run_as_data(run: Run, *, steps: bool) -> dict[str, Any]:
     trace = run.trace
     data: dict[str, Any] = {"algorithm": run.algorithm, "input": run.problem.model_dump(mode="json")}
-    data["result"] = trace.result
+    data |= {"result": trace.result, "givens": list(trace.givens)}
+    data["conventions"] = [
+        {"id": each.id, "about": each.about, "key": each.key or None, "value": each.value, "options": each.options}
+        for each in conventions(run)
+    ]
     if steps:
-        data |= {"tables": list(map(_table, trace.tables.values())), "steps": list(map(_step, trace.steps))}
+        data |= {"tables": list(map(table_as_data, trace.tables.values())), "steps": list(map(_step, trace.steps))}
     return data
 
 
-def _table(table: Table) -> dict[str, Any]:
+def table_as_data(table: Table) -> dict[str, Any]:
     def values(*index: int) -> Any:
         if len(index) == len(table.axes):
             return strict(table.raw_at(index))
@@ -37,8 +42,8 @@ def _table(table: Table) -> dict[str, Any]:
 
 
 def _step(step: Step) -> dict[str, Any]:
-    cells = islice(step.cells(), MOST_WORKED_CELLS)
-    return {
-        "caption": step.caption,
-        "cells": [{"name": cell.name, "value": strict(cell.raw), "working": str(explain(cell))} for cell in cells],
-    }
+    return {"caption": step.caption, "cells": list(map(cell_as_data, islice(step.cells(), MOST_WORKED_CELLS)))}
+
+
+def cell_as_data(cell: Cell) -> dict[str, Any]:
+    return {"name": cell.name, "value": strict(cell.raw), "working": str(explain(cell))}

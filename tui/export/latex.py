@@ -1,5 +1,6 @@
 """LaTeX that pdflatex compiles with its standard packages."""
 
+import re
 from collections.abc import Iterable
 from functools import cache
 from typing import Any
@@ -20,6 +21,8 @@ _SYMBOLS = {
     for char, plain in zip(*pair, strict=True)
 } | {ord("["): "{[}", ord("*"): "{*}", ord('"'): r"\textquotedbl{}", ord("√"): r"\ensuremath{\surd}"}
 _SYMBOLS |= {ord("⏎"): r"\ensuremath{\hookleftarrow}", ord("⇥"): r"\ensuremath{\to\!\!|}"}
+_LIGATURE = re.compile(r"([-,'`])(?=\1)|[!?](?=`)")  # the token -- would be set as a dash
+PAGE = (40, 84)  # the rows and characters of a table that fit a page
 
 
 @cache
@@ -35,13 +38,28 @@ def _encoder() -> Any:
 
 def text(content: str) -> str:
     """[ and * are braced, since after a row's end they would be read as its arguments."""
-    return str(_encoder().unicode_to_latex(" ".join(content.split())))
+    return _LIGATURE.sub(r"\g<0>{}", _encoder().unicode_to_latex(" ".join(content.split())))
 
 
 def table(rows: list[list[str]]) -> str:
     header, *body = (" & ".join(row) + r" \\" for row in rows)
     return "\n".join(
         [rf"\begin{{tabular}}{{l|{'l' * (len(rows[0]) - 1)}}}", header, r"\hline", *body, r"\end{tabular}"]
+    )
+
+
+def tables(rows: list[list[str]]) -> str:
+    """Text in rows, parted so that each part fits a page. The labels repeat."""
+    groups: list[list[int]] = [[]]
+    widths = [max(map(len, column)) + 2 for column in zip(*rows, strict=True)]
+    for column in range(1, len(widths)):
+        if groups[-1] and sum(widths[at] for at in [0, *groups[-1], column]) > PAGE[1]:
+            groups.append([])
+        groups[-1].append(column)
+    return "\n\n".join(
+        table([[text(row[at]) for at in [0, *group]] for row in [rows[0], *rows[top : top + PAGE[0]]]])
+        for group in groups
+        for top in range(1, max(len(rows), 2), PAGE[0])
     )
 
 

@@ -1,5 +1,7 @@
 """Any view as rows of strings, for formats that have tables of their own. The first row is the header."""
 
+import sys
+
 from engine.core import Cell, Edge, Graph, Grid, Spans
 from engine.core.views import Place
 from tui.views import graph, panels
@@ -7,10 +9,11 @@ from tui.views.look import Look
 from tui.views.panels import Panel
 
 
-def rows_of(panel: Panel, look: Look) -> list[list[str]]:
+def rows_of(panel: Panel, look: Look, most: tuple[int, int] = (sys.maxsize, sys.maxsize)) -> list[list[str]]:
+    """`most` bounds the rows and columns of the body."""
     match panel.view:
         case Grid() as grid:
-            layer, (rows, columns) = panels.layer_of(panel), map(range, grid.shape)
+            layer, (rows, columns) = panels.layer_of(panel), map(range, map(min, grid.shape, most))
             where = f", {grid.layers.name} {grid.layers.caption(layer)}" if grid.layers else ""
             body = [
                 [grid.row_label(row), *(look.text(grid.cell_at(Place(row, at, layer))) for at in columns)]
@@ -19,12 +22,13 @@ def rows_of(panel: Panel, look: Look) -> list[list[str]]:
             return [[grid.title + where, *map(grid.column_label, columns)], *body]
         case Spans() as spans:
             lines, places = spans.pieces.axes
+            rows, columns = map(range, map(min, (len(lines), len(places)), most))
             body = [
-                [lines.caption(row), *(look.text(table[row, at]) for at in range(len(places)))]
-                for row in range(len(lines))
+                [lines.caption(row), *(look.text(table[row, at]) for at in columns)]
+                for row in rows
                 for table in spans.tables
             ]
-            return [[spans.title, *places.labels], *body]
+            return [[spans.title, *places.labels[: len(columns)]], *body]
         case Graph() as network:
             return _graph_rows(network, look)
     return []

@@ -5,6 +5,7 @@ from itertools import islice
 
 from engine import catalog
 from engine.catalog import Run
+from engine.conventions import conventions
 from engine.core import Cell, Grid, Trace
 from engine.core.explain import explain
 from engine.core.names import find
@@ -33,24 +34,27 @@ def panel_as_text(panel: Panel, look: Look) -> str:
     return "\n".join(map(plain, panels.draw(panel, look, Scroll(), *TABLE_SIZE)))
 
 
-def _all_panels(trace: Trace) -> Iterator[Panel]:
+def all_panels(trace: Trace) -> Iterator[Panel]:
     for view in (view for view in trace.views if view.tables):
         depth = len(view.layers) if isinstance(view, Grid) and view.layers else 1
         layers = [*range(min(depth - 1, MOST_LAYERS - 1)), depth - 1]
         yield from (Panel(view, panels.first_cell(view, layer)) for layer in layers)
 
 
+def working_of_step(trace: Trace, number: int) -> list[str]:
+    cells = islice(trace.steps[number].cells(), 50 * MOST_WORKED_CELLS)
+    worked = [cell for cell in cells if cell.table.rule and trace.step_of(cell) == number]
+    rest = ["… and the other cells likewise"] * (len(worked) > MOST_WORKED_CELLS)
+    return [*(str(explain(cell)) for cell in worked[:MOST_WORKED_CELLS]), *rest]
+
+
 def steps_as_text(walk: Walkthrough) -> Iterator[str]:
-    trace = walk.run.trace
     for number in range(walk.first, walk.last + 1):
-        cells = list(islice(trace.steps[number].cells(), 50 * MOST_WORKED_CELLS))
-        worked = [cell for cell in cells if cell.table.rule and trace.step_of(cell) == number]
-        lines = [wrapped(walk.caption(number), f"{number - walk.first + 1}. ")]
-        lines += [wrapped(str(explain(cell)), "   ", "     ") for cell in worked[:MOST_WORKED_CELLS]]
-        yield "\n".join(lines + ["   … and the other cells likewise"] * (len(worked) > MOST_WORKED_CELLS))
+        working = (wrapped(line, "   ", "     ") for line in working_of_step(walk.run.trace, number))
+        yield "\n".join([wrapped(walk.caption(number), f"{number - walk.first + 1}. "), *working])
 
 
-def _results(trace: Trace) -> Iterator[str]:
+def result_lines(trace: Trace) -> Iterator[str]:
     for name in trace.results:
         cells = find(trace, name)
         if len(cells) > MOST_RESULT_CELLS:
@@ -58,17 +62,24 @@ def _results(trace: Trace) -> Iterator[str]:
         elif len(cells) == 1 and "\n" in str(cells[0].value):  # a program's output, line for line
             yield f"{name} =\n{str(cells[0].value).removesuffix(chr(10))}"
         elif all(isinstance(cell.value, str) for cell in cells) or len(cells) == 1:
-            yield wrapped(f"{name} = {' '.join(show(cell.value, 6) for cell in cells)}", "", "  ")
+            yield f"{name} = {' '.join(show(cell.value, 6) for cell in cells)}"
         else:
-            yield wrapped(f"{name}: {', '.join(f'{cell.name} = {show(cell.value, 6)}' for cell in cells)}", "", "  ")
+            yield f"{name}: {', '.join(f'{cell.name} = {show(cell.value, 6)}' for cell in cells)}"
 
 
 def run_as_text(run: Run, *, steps: bool) -> str:
     trace = run.trace
     parts = [catalog.TITLES[run.algorithm] + "".join(f"\n{wrapped(given)}" for given in trace.givens)]
-    parts += [panel_as_text(panel, Look()) for panel in _all_panels(trace)]
+    parts += [panel_as_text(panel, Look()) for panel in all_panels(trace)]
     parts += steps_as_text(Walkthrough.whole(run)) if steps else []
-    return "\n\n".join([*parts, "\n".join(["Result", *_results(trace)])])
+    if used := convention_lines(run):
+        parts.append("\n".join(["Conventions", *(wrapped(line, "", "  ") for line in used)]))
+    results = (line if "\n" in line else wrapped(line, "", "  ") for line in result_lines(trace))
+    return "\n\n".join([*parts, "\n".join(["Result", *results])])
+
+
+def convention_lines(run: Run) -> list[str]:
+    return [each.described for each in conventions(run) if each.about not in run.trace.givens]
 
 
 def panels_of(question: Question) -> tuple[Sequence[Panel], Look]:

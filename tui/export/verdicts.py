@@ -38,5 +38,5 @@ def checks_as_text(checks: Sequence[Check], explore: str) -> str:
         lines += [wrapped(remark, "  ") for remark in verdict.remarks]
         lines += [wrapped(str(explain(cell)), "  ", "    ") for cell in blank.cells[:MOST_EXPLAINED]]
         if verdict.status == "wrong" and not verdict.diagnoses:
-            lines.append(f"  To go cell by cell, press t in: {explore}")
+            lines.append(f"  To find the first step that differs, press = in: {explore}")
     return "\n".join(lines)

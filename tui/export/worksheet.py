@@ -1,12 +1,12 @@
 """Questions and their worked key in each format. What a question holds stays text in all of them."""
 
-import re
 import textwrap
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from lessons.questions.question import Question
 from tui.export import latex
+from tui.export.markup import LATEX, MARKDOWN, Markup
 from tui.export.tabular import rows_of
 from tui.export.text import instruction, key_as_text, panels_of, question_as_text, working_lines
 
@@ -44,44 +44,27 @@ def as_text(sheet: Worksheet) -> str:
     return "\n\n".join(parts)
 
 
-class _Markup(NamedTuple):
-    text: Callable[[str], str]
-    title: Callable[[str], str]
-    number: Callable[[str], str]
-    table: Callable[[list[list[str]]], str]
-
-
-def _marked_up(sheet: Worksheet, markup: _Markup) -> Iterator[str]:
+def _marked_up(sheet: Worksheet, markup: Markup) -> Iterator[str]:
     for title, is_key in sheet.halves():
         yield markup.title(markup.text(title))
         for number, question in enumerate(sheet.questions, 1):
-            yield markup.number(markup.text(f"{number}. {question.code}"))
+            yield markup.heading(markup.text(f"{number}. {question.code}"))
             if is_key:
                 yield from map(markup.text, [f"Answer: {question.answer}", *working_lines(question)])
                 continue
             yield from map(markup.text, filter(None, [*question.prompt.split("\n"), " ".join(question.givens)]))
             shown, look = panels_of(question)
-            yield from (markup.table([list(map(markup.text, row)) for row in rows_of(p, look)]) for p in shown)
+            yield from (markup.table(rows_of(panel, look)) for panel in shown)
             yield from (markup.text(f"({at}) {option}") for at, option in enumerate(question.options, 1))
             yield markup.text(instruction(question))
 
 
-def markdown_text(text: str) -> str:
-    escaped = re.sub(r"[\\`*_\[\]<>|&~$#]", r"\\\g<0>", " ".join(text.split()))
-    return re.sub(r"^(\d*)([-+=.)])(?= |$|[-=])", r"\1\\\2", escaped)  # would open a list or underline a heading
-
-
-def _markdown_table(rows: list[list[str]]) -> str:
-    return "\n".join(f"| {' | '.join(row)} |" for row in [rows[0], ["---"] * len(rows[0]), *rows[1:]])
-
-
 def as_markdown(sheet: Worksheet) -> str:
-    return "\n\n".join(_marked_up(sheet, _Markup(markdown_text, "# {}".format, "## {}".format, _markdown_table)))
+    return "\n\n".join(_marked_up(sheet, MARKDOWN))
 
 
 def as_latex(sheet: Worksheet) -> str:
-    markup = _Markup(latex.text, r"\clearpage\section*{{{}}}".format, r"\subsection*{{{}}}".format, latex.table)
-    return latex.document(_marked_up(sheet, markup))
+    return latex.document(_marked_up(sheet, LATEX))
 
 
 WRITERS = {"text": as_text, "markdown": as_markdown, "latex": as_latex}

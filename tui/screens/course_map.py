@@ -161,9 +161,9 @@ class CourseMap(Screen):
         shell.push(resumed_or(shell, "placement", lambda: exam.placement(shell.progress, self.selected, shell.rng)))
 
     def do_own_problem(self) -> None:
-        from tui.screens.search import SearchScreen
+        from tui.screens.own_problems import OwnProblems
 
-        self.shell.push(SearchScreen(self.shell, own_problem=True))
+        self.shell.push(OwnProblems(self.shell))
 
     def do_progress(self) -> None:
         from tui.screens.progress import ProgressScreen

@@ -1,16 +1,23 @@
 """Edit a problem key by key. An error keeps both the text and the last run that worked."""
 
+import re
 from functools import partial
 
-from engine.errors import InputError
+from engine import access
+from engine.errors import InputError, unknown
+from engine.inputs import limits
+from engine.inputs.files import problem_in, read_text
+from engine.inputs.understood import Understood, can_transpose, key_at_fault, transposed, understood
 from engine.inputs.writing import as_text, key_as_text
 from tui.activities.preview import Preview
 from tui.activities.stepping import Stepping
 from tui.frame import Editable, Frame, Handler, Inset
 from tui.shell import Hint, Screen, Shell
-from tui.text import Line, Span, beside, padded, shortened, window, wrap
+from tui.text import Line, Span, beside, counted, fitted, line_width, padded, shortened, window, wrap
+from tui.views import understood as understood_view
 
 KEYS_WIDTH = 32
+WIDE = 124  # from this width what was understood stands beside the text, not below it
 FEWEST_ROWS = 6
 LONGEST_EDITED = 20_000  # characters
 PREVIEW_SECONDS = 0.05
@@ -30,8 +37,9 @@ class EditorScreen(Screen):
         self._at = next((self._keys.index(key) for key in named if isinstance(key, str) and key in self._keys), 0)
         self._is_typing, self._was_behind, self._error = False, False, ""
         self._refused: dict[str, str | None] | None = None
-        is_small = sum(map(len, self._texts.values())) <= LONGEST_EDITED
-        self._preview = Preview(self._run, stepping.board.front) if is_small else None
+        self._preview = Preview(self._run, stepping.board.front)
+        self._read: tuple[object, Understood] = None, Understood()
+        self._rewrites = 0  # a text area starts afresh when its name changes
 
     @property
     def context(self) -> str:
@@ -48,7 +56,8 @@ class EditorScreen(Screen):
         return key_as_text(self._model, key, given).strip("\n")
 
     def _text(self, key: str) -> str:
-        return self._drafts.get(key, self._texts[key])
+        text = self._drafts.get(key, self._texts[key])
+        return text or (as_text(self._model.model_fields[key].default) if self._model.choices(key) else "")
 
     def _options(self) -> list[str]:
         return list(map(as_text, self._model.choices(self.key)))
@@ -61,17 +70,45 @@ class EditorScreen(Screen):
     def _changes(self) -> dict[str, str | None]:
         return {key: text if text.strip("\n") else None for key, text in self._drafts.items()}
 
-    def draw(self, width: int, height: int) -> Frame:
-        below: list[Line] = []
-        rows = min(max(height // 2 + 1, FEWEST_ROWS), height - 3)
+    def _understood(self) -> Understood:
+        texts = {key: self._text(key) for key in self._keys}
+        if self._read[0] != (self.key, texts):
+            size = len(texts[self.key])
+            is_long = size > LONGEST_EDITED
+            read = Understood(counted(size, "character")) if is_long else understood(self._model, self.key, texts)
+            self._read = (self.key, texts), read
+        return self._read[1]
+
+    def _fault(self, *, is_previewed: bool) -> str:
+        """This key's own fault shows at once; one that takes the whole problem, when the preview finds it."""
         if self._refused == self._changes():
-            below = wrap(f"{self._error} Your text is kept.", width, lead=[Span("✗ ", "wrong")])
-        elif self._preview:
+            return f"{self._error} Your text is kept."
+        return self._understood().fault or (self._preview.fault if is_previewed else "")
+
+    def draw(self, width: int, height: int) -> Frame:
+        rows = min(max(height // 2 + 1, FEWEST_ROWS), height - 3)
+        is_small = sum(len(self._text(key)) for key in self._keys) <= LONGEST_EDITED
+        if is_small:
             self._preview.want(self._changes())
-            self._was_behind = self._preview.is_behind  # read first, so that a run which ends now is still drawn later
-            below = self._preview.draw(width, height - rows - 1)
-        form = self._form(width, rows)
-        return Frame([*form.lines, [Span("─" * width, "dim")], *below], form.inset)
+        self._was_behind = is_small and self._preview.is_behind  # read first, so that a run which ends now is drawn
+        read, fault = self._understood(), self._fault(is_previewed=is_small)
+        pointed = fault if key_at_fault(self._model, fault) == self.key else ""
+        heading = [Span(f"read as {read.summary} ", "accent")] if read.summary else []
+        message = wrap(fault, width, lead=[Span("✗ ", "wrong")]) if fault else []
+        room, below = height - rows - 1 - len(message), []
+        if width >= WIDE:
+            left = (width + KEYS_WIDTH) // 2
+            form, heading, side = self._form(left - 1, rows), [], [heading, []]
+            side += understood_view.draw(read, pointed, width - left - 2, rows - 2) + [[]] * rows
+            form.lines = beside(form.lines, [[Span("│ ", "dim"), *line] for line in side[:rows]], left)
+        else:
+            form = self._form(width, rows)
+            below = understood_view.draw(read, pointed, width, max(room if read.rows else min(room, 3), 0))
+        if is_small and not fault and not self._stepping.is_hidden:
+            self._preview.add_to(below, width, room)
+        rule = [Span("── " if heading else "───", "dim"), *heading]
+        rule = fitted([*rule, Span("─" * (width - line_width(rule)), "dim")], width)
+        return Frame([*form.lines, rule, *message, *below], form.inset)
 
     def _form(self, width: int, height: int) -> Frame:
         room, first = width - KEYS_WIDTH - 2, window(0, self._at + 1, height, len(self._keys))
@@ -86,10 +123,13 @@ class EditorScreen(Screen):
             top = window(0, options.index(text) if text in options else 0, height - len(about), len(options))
             value = value[top:]
         elif self._is_typing:
-            editable = Editable(self.key, text, partial(self._write, self.key))
+            editable = Editable(f"{self.key} {self._rewrites}", text, partial(self._write, self.key))
             value, inset = [], Inset(editable, len(about), KEYS_WIDTH + 2, room, height - len(about))
         else:
-            value = [[Span(shortened(row, room), "code")] for row in text[:LONGEST_EDITED].split("\n")[:height]]
+            value = [
+                [Span(shortened(row.expandtabs(), room), "code")] for row in text[:LONGEST_EDITED].split("\n")[:height]
+            ]
+            value = value if text else [[Span("Paste here, or press enter to type.", "dim")]]
         side = (about + value + [[]] * height)[:height]
         return Frame(beside(keys, [[Span("│ ", "dim"), *line] for line in side], KEYS_WIDTH), inset)
 
@@ -99,7 +139,11 @@ class EditorScreen(Screen):
     def _key_line(self, at: int) -> Line:
         key, select = self._keys[at], partial(self._select, at)
         name = padded(key + "*" * (key in self._drafts), 17)
-        value = shortened(" ".join(self._text(key)[:80].split()) or "–", KEYS_WIDTH - 20)
+        value = shortened(
+            " ".join(self._text(key)[:80].split())
+            or ("needed" if self._model.model_fields[key].is_required() else "–"),
+            KEYS_WIDTH - 20,
+        )
         here = at == self._at
         return [Span("▸ " * here or "  ", "accent"), Span(name, "strong" if here else "", select), Span(value, "dim")]
 
@@ -110,10 +154,60 @@ class EditorScreen(Screen):
         return [self]
 
     def hints(self) -> list[Hint]:
+        is_table = can_transpose(self._model, self.key)
         if self._is_typing:
-            return [("tab", "apply"), ("esc", "choose another key")]
-        change = "next option" if self._options() else "edit"
-        return [("↑↓", "key"), ("enter", change), ("tab", "apply"), ("r", "original"), ("esc", "back")]
+            return [
+                ("tab", "apply"),
+                ("esc", "choose another key"),
+                *[("ctrl+t", "transpose")] * is_table,
+                ("f7", "select all"),
+            ]
+        hints = [("↑↓", "key"), ("enter", "next option" if self._options() else "edit"), ("tab", "apply")]
+        hints += [*[("t", "transpose")] * is_table, ("d", "empty"), *[("o", "file")] * access.allows("files")]
+        return [*hints, ("S", "save"), ("r", "original"), ("esc", "back")]
+
+    def paste(self, text: str) -> None:
+        """On the list of keys, what is pasted replaces the value. A whole problem replaces them all."""
+        if not self._is_typing:
+            limits.at_most(limits.TABLE_CHARACTERS, len(text), "The pasted characters")
+            self._take(re.sub(r"\r\n?", "\n", text), "What was pasted")
+
+    def _take(self, text: str, name: str) -> None:
+        if (problem := problem_in(text, name, self._keys)) is None:
+            if self._options():
+                raise InputError(f"{self.key} is a choice. Move to the key that this text is for.")
+            self._write(self.key, text.strip("\n"))
+            return
+        if stranger := next((key for key in problem if key not in self._keys), None):
+            raise InputError(f"{name} is no problem for this algorithm. {unknown('key', stranger, self._keys)}")
+        for key in self._keys:
+            value = self._model.as_option(key, problem.get(key))
+            self._write(key, key_as_text(self._model, key, value).strip("\n"))
+        self.shell.notice = f"{name} is a whole problem, so it has replaced every key."
+
+    def do_open(self) -> None:
+        access.require("files")
+        self.shell.ask(f"A file with the problem, or with {self.key}", lambda name: self._take(read_text(name), name))
+
+    def do_transpose(self) -> None:
+        self._write(self.key, transposed(self._model, self.key, self._text(self.key)))
+        self._rewrites += 1
+
+    def do_clear(self) -> None:
+        self._write(self.key, "")
+
+    def do_clear_all(self) -> None:
+        for key in self._keys:
+            self._write(key, "")
+        self._select(0)
+
+    def do_undo(self) -> None:
+        self._drafts.pop(self.key, None)
+
+    def do_save(self) -> None:
+        self.do_apply()
+        if not self._drafts:
+            self._stepping.do_save()
 
     def do_down(self) -> None:
         self._select(self._at + 1)
@@ -143,6 +237,8 @@ class EditorScreen(Screen):
             run = self._run.changed(self._changes()) if self._drafts else None
         except InputError as fault:
             self._error, self._refused, self._was_behind = str(fault), self._changes(), False
+            if (key := key_at_fault(self._model, self._error) or self.key) != self.key and not self._is_typing:
+                self._select(self._keys.index(key))
             return
         self._drafts.clear()
         self.shell.do_back()

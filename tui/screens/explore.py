@@ -8,7 +8,10 @@ from tui.shell import Shell
 
 
 class ExploreScreen(ActivityScreen):
-    def __init__(self, shell: Shell, walk: Walkthrough) -> None:
+    def __init__(self, shell: Shell, walk: Walkthrough, *, hidden: bool = False) -> None:
         self.title = catalog.TITLES[walk.run.algorithm]
         self.activity = self.stepping = Stepping(shell, walk)
+        self.stepping.is_own = True
+        if hidden:
+            self.stepping.do_hide()
         shell.notice = " ".join(walk.run.trace.notes)

@@ -1,4 +1,4 @@
-"""Search as you type. It also serves to choose the algorithm for a problem of one's own."""
+"""Search as you type."""
 
 from functools import partial
 
@@ -16,13 +16,19 @@ from tui.text import Span, padded
 
 
 class SearchScreen(MenuScreen):
-    def __init__(self, shell: Shell, *, own_problem: bool = False) -> None:
-        super().__init__("Your own problem" if own_problem else "Search", Menu(self._items))
-        self.shell, self._own_problem = shell, own_problem
+    wanted = "a lesson, an algorithm or a term"
+
+    def __init__(self, shell: Shell) -> None:
+        super().__init__("Search", Menu(self.items))
+        self.shell = shell
         self._line = Entry(on_change=lambda: setattr(self.menu, "position", 0))
 
-    def _items(self, width: int) -> list[Item]:
-        hits = [hit for hit in search(self._line.text) if hit.algorithm or not self._own_problem]
+    @property
+    def query(self) -> str:
+        return self._line.text
+
+    def items(self, width: int) -> list[Item]:
+        hits = search(self.query)
         lines = ([Span(padded(hit.title, 42) + " "), Span(hit.where, "dim")] for hit in hits)
         found = [Item([line], partial(self._open, hit)) for hit, line in zip(hits, lines, strict=True)]
         return found or [Item([[Span("Nothing has all of those words.", "dim")]])]
@@ -30,14 +36,15 @@ class SearchScreen(MenuScreen):
     def _open(self, hit: Hit) -> None:
         if hit.lesson:
             self.shell.replace(LessonScreen(self.shell, hit.lesson, hit.page))
-            return
-        self.shell.replace(screen := ExploreScreen(self.shell, Walkthrough.whole(catalog.run(hit.algorithm))))
-        if self._own_problem:
-            screen.stepping.do_edit()
+        else:
+            self.shell.replace(ExploreScreen(self.shell, Walkthrough.whole(catalog.run(hit.algorithm))))
 
     def entry(self) -> Entry:
         return self._line
 
     def draw(self, width: int, height: int) -> Frame:
-        wanted = "which algorithm?" if self._own_problem else "a lesson, an algorithm or a term"
-        return super().draw(width, height - 2).under([[Span("/ ", "accent"), *self._line.line(width - 2, wanted)], []])
+        return (
+            super()
+            .draw(width, height - 2)
+            .under([[Span("/ ", "accent"), *self._line.line(width - 2, self.wanted)], []])
+        )
