@@ -1,0 +1,1 @@
+"""Torch networks and their training. Only this package imports torch, and no lesson imports this package."""
