@@ -73,7 +73,14 @@ _ENTRIES = {
     "backprop": ("Backpropagation", "neural.backprop"),
     "rnn": ("Recurrent network", "neural.rnn"),
     "lstm": ("LSTM", "neural.lstm"),
+    "attention": ("Dot-product attention", "transformer.attention"),
     "self-attention": ("Self-attention", "transformer.self_attention"),
+    "cross-attention": ("Cross attention", "transformer.cross_attention"),
+    "multi-head": ("Multi-head attention", "transformer.multi_head"),
+    "positional-encoding": ("Positional encoding", "transformer.positional_encoding"),
+    "layer-norm": ("Layer normalisation", "transformer.layer_norm"),
+    "encoder-block": ("Encoder block", "transformer.encoder_block"),
+    "decoder-block": ("Decoder block", "transformer.decoder_block"),
 }
 TITLES = {name: title for name, (title, _) in _ENTRIES.items()}
 

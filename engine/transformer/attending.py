@@ -1,17 +1,18 @@
-"""Dot-product attention and linear projections, as kernels and as tables that other algorithms build on."""
+"""Dot-product attention, as a kernel and as tables that other algorithms build on."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from engine.arrays import Array, clean_product, softmax
-from engine.core import Expr, Grid, Slip, Step, call, const, over, stated
+from engine.core import Axis, Expr, Grid, Slip, Step, Table, call, const, over, stated, together
 from engine.core.expr import Operand
+from engine.core.slips import Rewrite
 from engine.transformer.layered import Layered
 
 ROLES = {"q": "query", "k": "key", "v": "value"}
@@ -35,9 +36,14 @@ def attention(q: Array, k: Array, v: Array, *, scaled: bool, causal: bool) -> At
     return Attention(scores, weights, clean_product(weights, v))
 
 
-def project(x: Array, weights: Array, bias: Array) -> Array:
-    """W·x + b for each row of x. `weights` is (out, in)."""
-    return clean_product(x, weights.T, plus=bias)
+def _mask(queries: Axis, keys: Axis) -> Table:
+    def rule(i: int, j: int) -> Expr:
+        if j > i:
+            return stated(-np.inf, "This key comes after the query, so it is hidden")
+        return stated(0, "This key is the query's own or an earlier one, so its score stands")
+
+    values = np.where(np.tri(len(queries), len(keys)) > 0, 0, -np.inf)
+    return Table("mask", [queries, keys], values, rule, about="what is added to the score of query {0} for key {1}")
 
 
 @dataclass
@@ -50,10 +56,12 @@ class AttentionTables:
     runs: Sequence[Attention]
     scaled: bool
     causal: bool
+    shows_mask: bool = False  # as a table that is added to the scores
 
     def __post_init__(self) -> None:
         (self.queries, self.size), (self.keys, value_size) = self.q.axes, self.v.axes
         pairs, table, runs = [self.queries, self.keys], self.q.layers.table, self.runs
+        self.mask = _mask(self.queries, self.keys) if self.causal and self.shows_mask else None
         self.score = table(
             "score", pairs, [run.scores for run in runs], self.score_rule, about="how well query {0} matches key {1}"
         )
@@ -61,7 +69,7 @@ class AttentionTables:
             "weight",
             pairs,
             [run.weights for run in runs],
-            self._weight_rule,
+            self.weight_rule,
             about="the share of its attention that position {0} gives to {1}",
             shade="heat",
         )
@@ -77,7 +85,7 @@ class AttentionTables:
             "y",
             [self.queries, value_size],
             [run.output for run in runs],
-            lambda h, i, d: over("sum", "j", self.keys, lambda j: self.weight[h, i, j] * self.v[h, j, d]),
+            self.output_rule,
             about="entry {1} of the output at position {0}",
             heading="y{}",
         )
@@ -90,31 +98,43 @@ class AttentionTables:
         return over("sum", "d", self.size, lambda d: self.q[h, i, d] * self.k[h, j, d], only=range(self.d_k(h)))
 
     def score_rule(self, h: int, i: int, j: int, divisor: Operand | None = None) -> Expr:
-        if self.causal and j > i:
+        if self.causal and j > i and not self.mask:
             return stated(-np.inf, "The causal mask hides later positions: exp(−∞) is 0")
-        return self.unmasked(h, i, j) if divisor is None else self.dot(h, i, j) / divisor
+        score = self.unmasked(h, i, j) if divisor is None else self.dot(h, i, j) / divisor
+        return score + self.mask[i, j] if self.mask else score
 
     def unmasked(self, h: int, i: int, j: int) -> Expr:
         return self.dot(h, i, j) / call("sqrt", const(self.d_k(h), "d_k")) if self.scaled else self.dot(h, i, j)
 
-    def _weight_rule(self, h: int, i: int, j: int) -> Expr:
-        scores = self.runs[h].scores[i]
-        largest = self.score[h, i, scores.argmax()]
+    def raised(self, h: int, i: int, j: int) -> Expr:
+        score, largest = self.score[h, i, j], self.score[h, i, self.runs[h].scores[i].argmax()]
+        if abs(largest.number) > LARGE_SCORE:
+            return call("exp", score - largest)
+        return call("exp", score)
 
-        def raised(n: int) -> Expr:
-            score = self.score[h, i, n]
-            return call("exp", score - largest if abs(largest.number) > LARGE_SCORE else score)
+    def weight_rule(self, h: int, i: int, j: int) -> Expr:
+        return self.raised(h, i, j) / over("sum", "j", self.keys, lambda n: self.raised(h, i, n))
 
-        return raised(j) / over("sum", "j", self.keys, raised)
+    def output_rule(self, h: int, i: int, d: int) -> Expr:
+        return over("sum", "j", self.keys, lambda j: self.weight[h, i, j] * self.v[h, j, d])
 
     def views(self, outputs: str = "outputs") -> list[Grid]:
-        grid = self.q.layers.grid
-        return [grid("scores", self.score), grid("weights", self.weight, self.row_sum), grid(outputs, self.output)]
+        grid, mask = self.q.layers.grid, [Grid("mask", [self.mask])] if self.mask else []
+        return [
+            *mask,
+            grid("scores", self.score),
+            grid("weights", self.weight, self.row_sum),
+            grid(outputs, self.output),
+        ]
+
+    def mask_steps(self) -> list[Step]:
+        caption = "The mask is added to the scores. It leaves the diagonal and all below it as they are."
+        return [Step(caption, self.mask, focus=self.mask[0, len(self.keys) - 1])] if self.mask else []
 
     def steps(self) -> list[Step]:
         """A lone head, query by query."""
         rows = range(len(self.queries)) if len(self.queries) <= STEPPED_QUERIES else [None]
-        steps = []
+        steps = self.mask_steps()
         for i in rows:
             who = "Each query" if i is None else f"The query of position {self.queries.labels[i]}"
             best = (0, i or 0, self.runs[0].weights[i or 0].argmax())
@@ -153,7 +173,7 @@ class AttentionTables:
             Slip(
                 "raw-scores",
                 "The raw scores were used as weights. Softmax comes first.",
-                weight.misread(lambda *at: score[at], self.output),
+                weight.misread(lambda *at: score[at]),
             ),
             Slip(
                 "no-exp",
@@ -161,7 +181,58 @@ class AttentionTables:
                 weight.instead(without_exp),
             ),
             *self.scaling_slips(),
+            *self.mask_slips(),
         ]
+
+    def _masked(self, score: Callable[[int, int, int], Expr | None]) -> Rewrite:
+        """Another score wherever `score` gives one, whether the scores are worked out or only read."""
+        return together(
+            self.score.instead(lambda *at: score(*at) or self.score_rule(*at)),
+            self.score.misread(lambda *at: score(*at) or self.score[at]),
+        )
+
+    def mask_slips(self) -> list[Slip]:
+        hidden, unmasked = const(-np.inf), self.unmasked
+
+        def late(h: int, i: int, j: int) -> Expr:
+            total = over("sum", "j", self.keys, lambda n: call("exp", unmasked(h, i, n)))
+            return const(0) if j > i else call("exp", unmasked(h, i, j)) / total
+
+        slips = [
+            Slip(
+                "no-mask",
+                "The mask was left out. A position may not attend to later ones.",
+                self._masked(lambda h, i, j: unmasked(h, i, j) if j > i else None),
+            ),
+            Slip(
+                "masked-to-zero",
+                "Hidden scores were set to 0, but exp(0) is 1, so they still count. Set them to −∞.",
+                self._masked(lambda h, i, j: const(0) if j > i else None),
+            ),
+            Slip(
+                "masked-after-softmax",
+                "The weights were zeroed after the softmax, so they do not sum to 1. Mask the scores, before it.",
+                self.weight.instead(late),
+            ),
+            Slip(
+                "diagonal-masked",
+                "The position's own key was hidden too. The mask hides only later ones.",
+                self._masked(lambda h, i, j: hidden if j == i else None),
+            ),
+            Slip(
+                "wrong-triangle",
+                "The earlier positions were hidden. The mask hides the later ones, above the diagonal.",
+                self._masked(lambda h, i, j: hidden if j < i else unmasked(h, i, j)),
+            ),
+        ]
+        return slips if self.causal else []
+
+    def needless_mask(self) -> Slip:
+        return Slip(
+            "cross-attention-masked",
+            "A causal mask was applied. Cross attention has none: the whole source is known from the start.",
+            self._masked(lambda h, i, j: const(-np.inf) if j > i else None),
+        )
 
     def scaling_slips(self) -> list[Slip]:
         if not self.scaled:
@@ -178,5 +249,6 @@ class AttentionTables:
         ]
 
     def givens(self) -> list[str]:
-        score = f"A score is q·k / √d_k, with d_k = {len(self.size)}." if self.scaled else "A score is q·k, not scaled."
+        size = "the head's own d_k" if self.q.layers.axis else f"d_k = {len(self.size)}"
+        score = f"A score is q·k / √d_k, with {size}." if self.scaled else "A score is q·k, not scaled."
         return [score] + ["A causal mask hides later positions."] * self.causal

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from engine.arrays import Array
 from engine.core import Axis, Expr, Grid, Region, Step, call, const, over
+from engine.core.slips import Rewrite
 from engine.transformer.kernels import GELU_CUBIC, FeedForwardRun, NormRun
 from engine.transformer.layered import Layered, Layers, Rows
 from engine.transformer.weights import Activation, FeedForward, Linear, Norm
@@ -110,6 +111,14 @@ class NormTables:
         spread = call("sqrt", variance + const(self._eps[n], "ε") if self._eps[n] else variance)
         scaled = (self.gain[n, d] * centred if self.gain else centred) / spread
         return scaled + self.bias[n, d] if self.bias else scaled
+
+    def among(self, n: int, d: int, entry: Expr, group: Sequence[Expr]) -> Expr:
+        """`entry` normalised by the mean and variance of some other group, as in a slip."""
+        mean = call("sum", *group) / len(group)
+        return self.rescaled(n, d, entry - mean, call("sum", *((each - mean) ** 2 for each in group)) / len(group))
+
+    def sample_variance(self) -> Rewrite:
+        return self.variance.instead(lambda n, i: self.squares(n, i) / (self.width - 1))
 
     def parts(self, n: int = 0) -> list[Region]:
         return [each.part(n) for each in (self.mean, self.deviation, self.variance, self.output) if each]

@@ -1,0 +1,110 @@
+"""What the encoder block and the decoder block share: input keys, the trace of one block, and samples."""
+
+from random import Random
+from typing import Any, Literal
+
+import numpy as np
+from pydantic import Field
+
+from engine.core import Grid, Step, Table, Trace
+from engine.errors import InputError
+from engine.inputs import Matrix, Number, Vector, check_length
+from engine.sampling import small_matrix, small_vector
+from engine.transformer.block_slips import block_slips
+from engine.transformer.head_inputs import HeadsProblem
+from engine.transformer.kernels import run_stack
+from engine.transformer.layered import Rows
+from engine.transformer.stacking import StackTables
+from engine.transformer.weights import Activation, Block, FeedForward, Heads, Linear, Norm
+
+ACTIVATIONS = {"relu": "ReLU", "gelu": "GELU", "gelu-tanh": "GELU in its tanh form"}
+
+
+class BlockProblem(HeadsProblem):
+    w_1: Matrix = Field(description="The feed-forward net's first layer, hidden units × the width of x.")
+    w_2: Matrix = Field(description="Its second layer, the width of x × hidden units.")
+    b_1: Vector | None = Field(None, description="The bias after w_1; zeros if left out.")
+    b_2: Vector | None = Field(None, description="The bias after w_2; zeros if left out.")
+    activation: Activation = Field("relu", description="What stands between the two layers.")
+    norm: Literal["post", "pre"] = Field("post", description="post: LN(x + layer(x)). pre: x + layer(LN(x)).")
+    gamma_1: Vector | None = Field(None, description="The first layer norm's gains; ones if left out.")
+    beta_1: Vector | None = Field(None, description="The first layer norm's biases; zeros if left out.")
+    gamma_2: Vector | None = Field(None, description="The second layer norm's gains; ones if left out.")
+    beta_2: Vector | None = Field(None, description="The second layer norm's biases; zeros if left out.")
+    eps: Number = Field(1e-5, ge=0, description="ε, which layer norm adds to the variance.")
+
+    def _residual(self, layer: Linear, key: str, otherwise: str = "") -> Linear:
+        """A sublayer's last layer, whose output is added to its input."""
+        outputs, width = len(layer.weights), len(self.x[0])
+        if outputs != width:
+            who = otherwise if getattr(self, key) is None else f"{key} gives"
+            raise InputError(f"{who} {outputs} outputs, but the residual sum needs {width}: one per column of x.")
+        return layer
+
+    def residual_attention(self, source: str = "x", prefix: str = "") -> Heads:
+        heads = self.attention(source, prefix)
+        self._residual(heads.out, f"{prefix}w_o", f"Without {prefix}w_o, {prefix}heads give")
+        return heads
+
+    def feed_forward(self) -> FeedForward:
+        first = self.layer("1", len(self.x[0]), "one per column of x")
+        second = self.layer("2", len(first.weights), "one per output of w_1")
+        return FeedForward(first, self._residual(second, "w_2"), self.activation)
+
+    def norms(self, count: int) -> list[Norm]:
+        def vector(key: str) -> Any:
+            check_length(key, getattr(self, key), len(self.x[0]), "one per column of x")
+            return None if getattr(self, key) is None else np.array(getattr(self, key))
+
+        return [Norm(vector(f"gamma_{n}"), vector(f"beta_{n}"), self.eps) for n in range(1, count + 1)]
+
+    def givens(self) -> list[str]:
+        plain = all(value is None for key, value in self if key.startswith(("gamma", "beta")))
+        return [
+            f"The norm comes {'after each sum' if self.norm == 'post' else 'before each sublayer'}; "
+            f"it divides by n, with ε = {self.eps:g}{', gain 1 and bias 0' * plain}.",
+            f"The feed-forward net uses {ACTIVATIONS[self.activation]}, and each W has a row per output.",
+        ]
+
+
+def block_trace(problem: BlockProblem, block: Block, z: Table | None = None) -> Trace:
+    x = problem.input_table()
+    runs = run_stack(np.array(problem.x), [block], None if z is None else np.array(z.values))
+    stack = StackTables(Rows.of(x), [block], runs, z=Rows.of(z) if z else None)
+    results: dict[str, Any] = {
+        "attention_output": stack.attention.inner.output.table,
+        "after_attention": stack.attention.output.table,
+    }
+    if stack.cross:
+        results["cross_weights"] = [stack.cross.inner.map_of(0, h) for h in range(stack.cross.inner.number)]
+        results["cross_output"] = stack.cross.inner.output.table
+        results["after_cross"] = stack.cross.output.table
+    scores = "Scores are q·k / √d_k." if problem.scaled else "Scores are q·k, not scaled."
+    return Trace(
+        [*(Grid(table.name, [table]) for table in (x, z) if table), *stack.views(), *stack.weight_views()],
+        [Step("A block takes a vector for each position, and gives back one of the same size.", x), *stack.steps()],
+        {**results, "output": stack.output},
+        slips=block_slips(stack),
+        givens=[*problem.givens(), scores, *["Self-attention is causal."] * (block.causal and z is None)],
+        notes=problem.notes(),
+    )
+
+
+def sampled_head(rng: Random, width: int, source_width: int) -> dict[str, Any]:
+    few = (-1, 0, 0, 1)
+    return {
+        "w_q": small_matrix(rng, 2, width, few),
+        "w_k": small_matrix(rng, 2, source_width, few),
+        "w_v": small_matrix(rng, 2, source_width, few),
+    }
+
+
+def sampled_block(rng: Random, length: int) -> dict[str, Any]:
+    return {
+        "x": [rng.sample((-1, 0, 1, 2), 3) for _ in range(length)],
+        "heads": [sampled_head(rng, 3, 3)],
+        "w_o": small_matrix(rng, 3, 2),
+        "w_1": small_matrix(rng, 2, 3),
+        "b_1": small_vector(rng, 2, (-1, 0, 1)),
+        "w_2": small_matrix(rng, 3, 2, (-2, -1, 1, 2)),
+    }
