@@ -56,6 +56,10 @@ def _header_and_body(rows: list[Row]) -> tuple[Row, list[Row], int]:
     wide = [at for at, row in enumerate(rows) if len(row) >= len(longest) - 1]
     first = next((at for at in wide[1:] if is_data[at] and len(rows[at]) == len(longest)), 0)
     top = max((at for at in wide if at < first and not is_data[at]), default=wide[0])
+    # Under a long title, 1 2 3 is the header and not a short row, if the rows go by words.
+    is_numbered = first > 0 and len(rows[first - 1]) == len(longest) - 1 and all(map(str.isdigit, rows[first - 1]))
+    if is_numbered and first == top + 2 and not any(row[0].isdigit() for row in rows[first:]):
+        top = first - 1
     # Whole numbers may be labels. Others show that the header is missing.
     if top >= first or any(is_number(cell) and not cell.isdigit() for cell in rows[top][1:] if is_data[top]):
         raise InputError(f"row {quoted(longest[0])} has {len(longest) - 1} numbers, but no line above labels them all.")

@@ -15,6 +15,7 @@ from pydantic import TypeAdapter, ValidationError
 from engine.errors import InputError, listing, quoted
 from engine.inputs import pasted
 from engine.inputs.corpus import Corpus, TextProblem
+from engine.inputs.fields import SUM_TOLERANCE
 from engine.inputs.problem import Problem
 from engine.inputs.rows import Row, labelled_rows, unfenced
 from engine.inputs.tagged import TaggedSentence
@@ -37,6 +38,7 @@ class Understood:
     sums: list[float] = field(default_factory=list)  # of each row below the first
     lines: list[Row] = field(default_factory=list)  # a text, token by token
     fault: str = ""
+    looks_transposed: bool = False  # its columns sum to 1, and its rows do not
 
     def place_of(self, fault: str) -> tuple[int, int | None] | None:
         """The row and column that an error names. Errors name them all in the same few words."""
@@ -106,7 +108,9 @@ def understood(model: type[Problem], key: str, texts: Mapping[str, str]) -> Unde
         rows, numbers = _rows(value), _rows(value, lambda cell: cell)
         shape = f"{len(rows) - 1:,} × {len(rows[0]) - 1:,} (rows × columns)"
         size = shape if _is_nested(value) else _counted(len(value), "number")
-        return Understood(size, rows, [math.fsum(row[1:]) for row in numbers[1:]])
+        body = [row[1:] for row in numbers[1:]]
+        across, down = (list(map(math.fsum, lines)) for lines in (body, zip(*body, strict=True)))
+        return Understood(size, rows, across, looks_transposed=_all_one(down) and not _all_one(across))
     if issubclass(model, TextProblem) and _holds(about.rebuild_annotation(), get_args(Corpus)[-1]):
         options = {option: texts[option] for option in TextProblem.model_fields if texts[option]}
         return _of_text(TextProblem.read(options).sentences(value))
@@ -117,6 +121,10 @@ def understood(model: type[Problem], key: str, texts: Mapping[str, str]) -> Unde
     if isinstance(value, dict):
         return Understood(f"{_counted(len(value), 'name')}: {listing(value, 6)}")
     return Understood(f"the number {value:.6g}" if isinstance(value, int | float) else "")
+
+
+def _all_one(sums: list[float]) -> bool:
+    return all(abs(total - 1) <= SUM_TOLERANCE for total in sums)
 
 
 def _item(item: Any) -> str:

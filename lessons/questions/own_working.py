@@ -7,7 +7,7 @@ from engine.catalog import Run
 from engine.core import Cell
 from engine.core.arithmetic import readings
 from engine.core.expr import sources
-from engine.core.numbers import Value
+from engine.core.numbers import Value, show
 from engine.errors import InputError
 from lessons.questions.from_trace import blank_for
 from lessons.questions.homework import named_answer, solver_of
@@ -26,6 +26,12 @@ class OwnWorking:
 
     def __post_init__(self) -> None:
         self.solver = solver_of(self.run)
+        self._in_a_list: set[Cell] = set()
+
+    @property
+    def written(self) -> dict[Cell, str]:
+        """Their own values, marked. To say which entries of a wrong list are right would give the others away."""
+        return {cell: f"{show(value)} {'?' if cell in self._in_a_list else '✗'}" for cell, value in self.own.items()}
 
     def blank(self, cells: Sequence[Cell]) -> Blank:
         return blank_for(Target(self.solver, cells))
@@ -49,6 +55,7 @@ class OwnWorking:
             self.own = {cell: value for cell, value in self.own.items() if cell not in self.known}
         elif verdict.status != "rough":
             self.own |= zip(cells, verdict.given, strict=False)
+            self._in_a_list = self._in_a_list.union(cells) if cells[1:] else self._in_a_list.difference(cells)
         if all(source.tree is None or source in self.known for source in sources(cells[0].tree)):
             return verdict
         # A slip's detail quotes the right values of the cells that this one reads.

@@ -68,6 +68,16 @@ def test_the_bad_cell_is_pointed_at(learner, size, algorithm, key, text, pointed
     assert learner.shell.screen.key == key and re.findall(r"▸\S+◂", learner.text) == [pointed]
 
 
+def test_a_table_whose_columns_sum_to_one_is_offered_a_transposition(learner):
+    stepping = explore(learner, "viterbi").stepping
+    learner.press("e")
+    paste(learner, "transition", "N V\nN 1/3 3/4\nV 2/3 1/4")
+    learner.press("tab")
+    assert "Its columns sum to 1: t transposes it." in learner.words
+    learner.press("t", "tab")
+    assert " ".join(stepping.walk.run.data["transition"].split()) == "N V N 1/3 2/3 V 3/4 1/4"
+
+
 def test_a_corpus_is_shown_as_its_options_cut_it(learner):
     explore(learner, "ngram")
     learner.press("e")
@@ -234,3 +244,25 @@ def test_run_lists_the_conventions_that_it_used(nlptutor):
         "options": [True, False],
     }
     assert "\nlog_base = e: " in nlptutor("run", "tfidf").stdout
+
+
+def test_a_wrong_list_does_not_say_which_entries_are_wrong(learner):
+    explore(learner, "viterbi")
+    learner.press("R", "=")
+    learner.answer("path = N V N")
+    assert "best path [N ?] V ? N ?" in learner.words or "best path N ? V ? [N ?]" in learner.words
+
+
+def test_a_problem_is_entered_from_nothing_without_complaints_on_the_way(learner):
+    stepping = explore(learner, "viterbi").stepping
+    learner.press("e", "D")
+    for key, text in [
+        ("start", "HOT\t0.8\rCOLD\t0.2"),
+        ("transition", "HOT COLD\nHOT .6 .4\nCOLD .5 .5"),
+        ("emission", "Table 3: emissions\n  1 2 3\nHOT .2 .4 .4\nCOLD .5 .4 .1"),
+        ("observations", "3 1 3"),
+    ]:
+        assert "needed" in learner.text and "✗" not in learner.text
+        paste(learner, key, text)
+    learner.press("tab")
+    assert stepping.trace.result["probability"] == pytest.approx(0.8 * 0.4 * 0.4 * 0.5 * 0.5 * 0.4)

@@ -6,7 +6,6 @@ from engine.core import Cell, Plot
 from engine.core.explain import explain
 from engine.core.expr import sources
 from engine.core.formula import text_of
-from engine.core.numbers import show
 from engine.errors import InputError, listing
 from lessons.questions.marking import Verdict
 from lessons.questions.own_working import OwnWorking, Search
@@ -38,7 +37,7 @@ class CheckScreen(Screen):
 
     def draw(self, width: int, height: int) -> Frame:
         cell, look = self.board.cursor, self.board.look
-        look.written = {each: f"{show(value)} ✗" for each, value in self._working.own.items()}
+        look.written = self._working.written
         label = shortened(cell.name, width // 2) + " = "
         about = cell.table.about.format(*cell.labels)
         names = f"Arrows choose a cell. For a result type NAME = VALUE: {listing(self.board.trace.results, 6)}."

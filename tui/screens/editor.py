@@ -64,7 +64,7 @@ class EditorScreen(Screen):
 
     def _write(self, key: str, text: str) -> None:
         self._drafts[key] = text
-        if text == self._texts[key]:
+        if text == self._texts[key] or not (text or key in self._run.data):
             del self._drafts[key]
 
     def _changes(self) -> dict[str, str | None]:
@@ -85,14 +85,19 @@ class EditorScreen(Screen):
             return f"{self._error} Your text is kept."
         return self._understood().fault or (self._preview.fault if is_previewed else "")
 
+    def _needed(self) -> list[str]:
+        return [key for key in self._keys if self._model.model_fields[key].is_required() and not self._text(key)]
+
     def draw(self, width: int, height: int) -> Frame:
         rows = min(max(height // 2 + 1, FEWEST_ROWS), height - 3)
-        is_small = sum(len(self._text(key)) for key in self._keys) <= LONGEST_EDITED
-        if is_small:
+        is_previewed = sum(len(self._text(key)) for key in self._keys) <= LONGEST_EDITED and not self._needed()
+        if is_previewed:
             self._preview.want(self._changes())
-        self._was_behind = is_small and self._preview.is_behind  # read first, so that a run which ends now is drawn
-        read, fault = self._understood(), self._fault(is_previewed=is_small)
+        self._was_behind = is_previewed and self._preview.is_behind  # read first: a run that ends now is drawn later
+        read, fault = self._understood(), self._fault(is_previewed=is_previewed)
         pointed = fault if key_at_fault(self._model, fault) == self.key else ""
+        if pointed and read.looks_transposed:
+            fault += f" Its columns sum to 1: {'ctrl+t' if self._is_typing else 't'} transposes it."
         heading = [Span(f"read as {read.summary} ", "accent")] if read.summary else []
         message = wrap(fault, width, lead=[Span("✗ ", "wrong")]) if fault else []
         room, below = height - rows - 1 - len(message), []
@@ -104,7 +109,7 @@ class EditorScreen(Screen):
         else:
             form = self._form(width, rows)
             below = understood_view.draw(read, pointed, width, max(room if read.rows else min(room, 3), 0))
-        if is_small and not fault and not self._stepping.is_hidden:
+        if is_previewed and not fault and not self._stepping.is_hidden:
             self._preview.add_to(below, width, room)
         rule = [Span("── " if heading else "───", "dim"), *heading]
         rule = fitted([*rule, Span("─" * (width - line_width(rule)), "dim")], width)
