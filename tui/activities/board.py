@@ -19,6 +19,7 @@ from tui.views.panels import Panel
 
 FAR = 10**9
 MOST_COMPANIONS = 5
+MOST_CONTEXT = 8  # tables that show only because there is room
 TALL = 24  # rows for tables, from which those that are not needed just now show too
 SMALL = 80  # cells
 PLOT_SIZE = (44, 18)
@@ -110,7 +111,10 @@ class Board:
             if view.tables and all(view is not panel.view for panel in shown) and view.tables[0].size <= SMALL:
                 is_alike = getattr(view, "layers", None) is getattr(shown[0].view, "layers", None)
                 found.append(Panel(view, panels.first_cell(view, layer if is_alike else 0)))
-        return [panel for panel in found if panel.anchor.value is not None and self.look.shows(panel.anchor)]
+        found = [panel for panel in found if panel.anchor.value is not None and self.look.shows(panel.anchor)]
+        place = self.trace.views.index
+        nearest = sorted(found, key=lambda panel: abs(place(panel.view) - place(shown[0].view)))[:MOST_CONTEXT]
+        return [panel for panel in found if panel in nearest]
 
     def _add(self, lines: list[Line], panel: Panel, room: tuple[int, int], width: int, height: int) -> bool:
         return panels.pack(lines, panels.draw(panel, self.look, Scroll(), *room), width, height)
