@@ -99,7 +99,7 @@ class _InFull(AttentionTables):
             best = (i or 0, self.runs[0].weights[i or 0].argmax())
 
             def step(caption: str, table: Table, *more: Table, i: int | None = i, best: Any = best) -> Step:
-                focus = table[(*best, 0)[: len(table.axes)]]
+                focus = table[(*best, self.v.table.values[best[1]].argmax())[: len(table.axes)]]
                 return Step(caption, *(each.part(i) for each in (table, *more)), focus=focus)
 
             met, score = f"{who} is dotted with every key. A large product is a good match.", self.score.table

@@ -1,5 +1,6 @@
 """What the encoder block and the decoder block share: input keys, the trace of one block, and samples."""
 
+from itertools import permutations
 from random import Random
 from typing import Any, Literal
 
@@ -7,6 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from engine.core import Grid, Step, Table, Trace
+from engine.core.numbers import as_value, show
 from engine.errors import InputError
 from engine.inputs import Matrix, Number, Vector, check_length
 from engine.sampling import small_matrix, small_vector
@@ -62,7 +64,7 @@ class BlockProblem(HeadsProblem):
         plain = all(value is None for key, value in self if key.startswith(("gamma", "beta")))
         return [
             f"The norm comes {'after each sum' if self.norm == 'post' else 'before each sublayer'}; "
-            f"it divides by n, with ε = {self.eps:g}{', gain 1 and bias 0' * plain}.",
+            f"it divides by n, with ε = {show(as_value(self.eps))}{', gain 1 and bias 0' * plain}.",
             f"The feed-forward net uses {ACTIVATIONS[self.activation]}, and each W has a row per output.",
         ]
 
@@ -90,19 +92,24 @@ def block_trace(problem: BlockProblem, block: Block, z: Table | None = None) -> 
     )
 
 
-def sampled_head(rng: Random, width: int, source_width: int) -> dict[str, Any]:
-    few = (-1, 0, 0, 1)
-    return {
-        "w_q": small_matrix(rng, 2, width, few),
-        "w_k": small_matrix(rng, 2, source_width, few),
-        "w_v": small_matrix(rng, 2, source_width, few),
-    }
+def sampled_head(rng: Random, source: list[list[int]]) -> dict[str, Any]:
+    """Keys and values are small, and differ from position to position, or the weights would not matter."""
+
+    def telling() -> list[list[float]]:
+        while True:
+            weights = small_matrix(rng, 2, len(source[0]), (-1, 0, 0, 1))
+            made = np.array(source) @ np.array(weights).T
+            if len(np.unique(made, axis=0)) == len(source) and abs(made).max() <= 2:
+                return weights
+
+    return {"w_q": small_matrix(rng, 2, 3, (-1, 0, 0, 1)), "w_k": telling(), "w_v": telling()}
 
 
 def sampled_block(rng: Random, length: int) -> dict[str, Any]:
+    x = [list(row) for row in rng.sample(list(permutations((-1, 0, 1, 2), 3)), length)]
     return {
-        "x": [rng.sample((-1, 0, 1, 2), 3) for _ in range(length)],
-        "heads": [sampled_head(rng, 3, 3)],
+        "x": x,
+        "heads": [sampled_head(rng, x)],
         "w_o": small_matrix(rng, 3, 2),
         "w_1": small_matrix(rng, 2, 3),
         "b_1": small_vector(rng, 2, (-1, 0, 1)),

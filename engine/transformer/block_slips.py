@@ -5,6 +5,7 @@ from typing import Any
 from engine.core import Expr, Slip, call, together
 from engine.core.slips import Rewrite
 from engine.transformer.stacking import StackTables, SublayerTables
+from engine.transformer.sublayers import sample_variance
 
 
 def _without_residual(each: SublayerTables[Any]) -> Rewrite:
@@ -47,12 +48,7 @@ def block_slips(stack: StackTables) -> list[Slip]:
             "ReLU was applied after the second layer too. That layer is linear, and may give negative numbers.",
             net.output.instead(lambda *at: call("relu", net.second.rule(*at))),
         ),
-        Slip(
-            "variance-n-minus-1",
-            "That is right with a variance that divides by n − 1. Layer norm divides by n.",
-            together(*(each.norm.sample_variance() for each in stack.sublayers)),
-            "convention",
-        ),
+        sample_variance([each.norm for each in stack.sublayers]),
         *first.inner.attention.scaling_slips(),
         *first.inner.attention.mask_slips(),
     ]

@@ -39,10 +39,11 @@ def trace(problem: DecoderBlockProblem) -> Trace:
 
 
 def sample(rng: Random) -> dict[str, Any]:
+    z = rng.sample([[1, 0], [0, 1], [1, 1], [-1, 1], [1, -1]], rng.choice([2, 3]))
     return {
         **sampled_block(rng, 3),
-        "z": rng.sample([[1, 0], [0, 1], [1, 1], [-1, 1], [1, -1]], rng.choice([2, 3])),
-        "cross_heads": [sampled_head(rng, 3, 2)],
+        "z": z,
+        "cross_heads": [sampled_head(rng, z)],
         "cross_w_o": small_matrix(rng, 3, 2),
     }
 

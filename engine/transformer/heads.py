@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from engine.core import Axis, Cell, Expr, Grid, Region, Step
 from engine.transformer.attending import ROLES, AttentionTables
 from engine.transformer.kernels import HeadsRun
-from engine.transformer.layered import Layered, Layers, Rows
+from engine.transformer.layered import Layered, Layers, Rows, peak
 from engine.transformer.sublayers import LinearTables
 from engine.transformer.weights import Heads
 
@@ -61,7 +61,7 @@ class HeadsTables:
             about="feature {1} of what attention brings to position {0}",
             axis=features,
         )
-        self.output = self.projection.output
+        self.output, self.largest = self.projection.output, self.projection.largest
 
     def _concat_rule(self, n: int, i: int, entry: int) -> Expr:
         head, d = self.origins[entry]
@@ -72,9 +72,11 @@ class HeadsTables:
         return self.attention.weight.part(block * self.number + head)
 
     def strongest(self, block: int, head: int = 0) -> Cell:
-        """The weight of what the last position attends to most. Under a mask it alone sees everything."""
-        h, last = block * self.number + head, len(self.x.positions) - 1
-        return self.attention.weight[h, last, self.attention.runs[h].weights[last].argmax()]
+        """A head's largest weight. Under a mask it is taken from the last position, which alone sees everything."""
+        h = block * self.number + head
+        first = len(self.x.positions) - 1 if self.attention.causal else 0
+        i, j = peak(self.attention.runs[h].weights[first:])
+        return self.attention.weight[h, first + i, j]
 
     def parts(self, n: int, *tables: Layered) -> list[Region]:
         """These tables in all the heads of block n."""
@@ -85,7 +87,9 @@ class HeadsTables:
         whose = "Each head has its own weights" if several else "There is one head"
         made = "Queries come from this sequence, but keys and values from the other one."
         scores = "Every query meets every key of the other sequence, with no mask."
+        shares = "The weights align the two sequences: a row for each position here, a column for each one there."
         if self.z is None:
+            shares = "Softmax turns each row into shares."
             made = "Every position makes a query, a key and a value."
             scores = "Each query meets " + (
                 "the keys up to its own; later ones get −∞." if head.causal else "every key."
@@ -94,9 +98,18 @@ class HeadsTables:
         return [
             Step(f"{made} {whose}.", *self.parts(n, head.q, head.k, head.v)),
             Step(scores, *self.parts(n, head.score), focus=head.score.table[best.index]),
-            Step("Softmax turns each row into shares.", *self.parts(n, head.weight, head.row_sum), focus=best),
-            Step("Each position takes the values in those shares.", *self.parts(n, head.output)),
-            Step(f"{mixed} into the model's features.", self.output.part(n), self.concat.part(n)),
+            Step(shares, *self.parts(n, head.weight, head.row_sum), focus=best),
+            Step(
+                "Each position takes the values in those shares.",
+                *self.parts(n, head.output),
+                focus=head.output.table[(*best.index[:-1], 0)],
+            ),
+            Step(
+                f"{mixed} into the model's features.",
+                self.output.part(n),
+                self.concat.part(n),
+                focus=self.output[self.largest(n)],
+            ),
         ]
 
     def views(self) -> list[Grid]:

@@ -8,12 +8,13 @@ from pydantic import Field
 
 from engine.algorithm import Algorithm, Ask
 from engine.core import Expr, Grid, Slip, Step, Trace, forget, skip, together
+from engine.core.numbers import as_value, show
 from engine.inputs import Matrix, Number, Problem, Tokens, Vector, check_length
 from engine.sampling import small_vector
 from engine.transformer.head_inputs import sequence_table
 from engine.transformer.kernels import layer_norm
 from engine.transformer.layered import ALONE, Rows
-from engine.transformer.sublayers import NormTables
+from engine.transformer.sublayers import NormTables, sample_variance
 from engine.transformer.weights import Norm
 
 
@@ -38,12 +39,7 @@ def _slips(norm: NormTables) -> list[Slip]:
         return norm.among(n, d, x.at(n, i, d), [x.at(n, row, d) for row in range(len(x.positions))])
 
     slips = [
-        Slip(
-            "variance-n-minus-1",
-            "That is right with a variance that divides by n − 1. Layer norm divides by n.",
-            norm.sample_variance(),
-            "convention",
-        ),
+        sample_variance([norm]),
         Slip(
             "divided-by-variance",
             "That divides by the variance. Divide by its square root, the standard deviation.",
@@ -86,7 +82,10 @@ def trace(problem: LayerNormProblem) -> Trace:
         steps,
         {"mean": mean, "variance": variance, "output": output},
         slips=_slips(norm),
-        givens=[f"The variance divides by n, and ε = {problem.eps:g}.", *["The gain is 1 and the bias 0."] * is_plain],
+        givens=[
+            f"The variance divides by n, and ε = {show(as_value(problem.eps))}.",
+            *["The gain is 1 and the bias 0."] * is_plain,
+        ],
     )
 
 
@@ -135,7 +134,7 @@ ALGORITHM = Algorithm(
             "Layer norm with gain and bias",
             "norm",
             "Divide the deviation by the root of the variance. Multiply by the feature's gain, and add its bias.",
-            prompt="Layer norm has gains γ and biases β. Find norm({0}, {1}): feature {1} of its output at {0}.",
+            prompt="Layer norm has gains γ and biases β. What is feature {1} of its output at position {0}?",
             conceal=["dev"],
         ),
     ],

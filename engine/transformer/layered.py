@@ -6,11 +6,18 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from engine.arrays import Array
 from engine.core import Axis, Cell, Expr, Grid, Region, Table, instead, misread
 from engine.core.slips import Rewrite
 
 SIDE_BY_SIDE = 8  # columns that fit a narrow terminal
+
+
+def peak(values: Array) -> tuple[int, ...]:
+    """Where the largest value lies: the cell to put the cursor on, since most others may be 0."""
+    return tuple(map(int, np.unravel_index(values.argmax(), values.shape)))
 
 
 @dataclass(frozen=True)

@@ -73,25 +73,40 @@ def _slips(heads: HeadsTables) -> list[Slip]:
 def _steps(heads: HeadsTables) -> list[Step]:
     if not 1 < heads.number <= STEPPED_HEADS:
         return heads.steps()
-    head, steps = heads.attention, []
+    head, steps, busiest = heads.attention, [], heads.largest()[1]
     for h in range(heads.number):
+        best = heads.strongest(0, h)
         made = "has other weights, so the same inputs give it other" if h else "projects the inputs to its own small"
         mixed = "What it fetches is its own too." if h else "So far this is ordinary attention."
         steps += [
             Step(f"Head {h + 1} {made} queries, keys and values.", head.q.part(h), head.k.part(h), head.v.part(h)),
-            Step(f"The queries of head {h + 1} meet only the keys of head {h + 1}.", head.score.part(h)),
             Step(
-                "Each head has its own softmax, and so its own unit of attention to share out.",
+                f"The queries of head {h + 1} meet only the keys of head {h + 1}.",
+                head.score.part(h),
+                focus=head.score[best.index],
+            ),
+            Step(
+                f"Head {h + 1} has its own softmax, and so its own unit of attention to share out.",
                 head.weight.part(h),
                 head.row_sum.part(h),
-                focus=heads.strongest(0, h),
+                focus=best,
             ),
-            Step(f"Head {h + 1} mixes its values. {mixed}", head.output.part(h)),
+            Step(
+                f"Head {h + 1} mixes its values. {mixed}", head.output.part(h), focus=head.output[h, best.index[1], 0]
+            ),
         ]
     return [
         *steps,
-        Step("The heads' outputs are put side by side, in order. Nothing is added or averaged.", heads.concat.table),
-        Step("Wo mixes what all the heads found into one vector for each position.", heads.output.table),
+        Step(
+            "The heads' outputs are put side by side, in order. Nothing is added or averaged.",
+            heads.concat.table,
+            focus=heads.concat[0, busiest, 0],
+        ),
+        Step(
+            "Wo mixes what all the heads found into one vector for each position.",
+            heads.output.table,
+            focus=heads.output[0, busiest, 0],
+        ),
     ]
 
 

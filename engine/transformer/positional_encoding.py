@@ -119,6 +119,7 @@ def trace(problem: PositionalEncodingProblem) -> Trace:
             "That is right if the first position is 1. Here it is 0.",
             instead(angle, lambda p, j: angle_of(p + 1, j // 2)),
             "convention",
+            used="Positions count from 0.",
         ),
         Slip(
             "dimension-for-pair",
@@ -154,7 +155,7 @@ def trace(problem: PositionalEncodingProblem) -> Trace:
 
 def sample(rng: Random) -> dict[str, Any]:
     x = small_matrix(rng, rng.randint(3, 6), rng.choice([4, 4, 6]), (-2, -1, 0.5, 2, 3))
-    return {"x": x, "base": rng.choice([16, 25, 100, 100, 10_000])}
+    return {"x": x, "length": len(x), "dim": len(x[0]), "base": rng.choice([16, 25, 100, 100, 10_000])}
 
 
 # One word, twice. A small base lets the second pair move visibly in so short a sentence.
@@ -173,7 +174,9 @@ ALGORITHM = Algorithm(
             "PE",
             "Dimensions 2i and 2i + 1 take the sine and the cosine of p / base^(2i/d), in radians.",
             prompt="Find PE({0}, {1}): dimension {1} of the sinusoidal encoding of position {0}.",
+            where=lambda cell: cell.index[1] > 1,
             scratch=True,
+            settings={"x": None},
         ),
         Ask(
             "input",

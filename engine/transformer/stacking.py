@@ -58,10 +58,11 @@ class SublayerTables(Generic[Inner]):
         self.output = self.total if self.pre_norm else self.norm.output
 
     def steps(self, n: int) -> list[Step]:
-        steps = [*self.inner.steps(n), Step(_ADDED[self._stage], self.total.part(n))]
+        at = self.inner.largest(n)
+        steps = [*self.inner.steps(n), Step(_ADDED[self._stage], self.total.part(n), focus=self.total[at])]
         if self.pre_norm:
             return [self.norm.step(_NORMED_BEFORE[self._stage], n), *steps]
-        return [*steps, self.norm.step(_NORMED_AFTER[self._stage], n)]
+        return [*steps, self.norm.step(_NORMED_AFTER[self._stage], n, at[1:])]
 
     def parts(self, n: int) -> list[Region]:
         return [region for step in self.steps(n) for region in step.regions]

@@ -4,10 +4,9 @@ import math
 from collections.abc import Sequence
 
 from engine.arrays import Array
-from engine.core import Axis, Expr, Grid, Region, Step, call, const, over
-from engine.core.slips import Rewrite
+from engine.core import Axis, Expr, Grid, Region, Slip, Step, call, const, over, together
 from engine.transformer.kernels import GELU_CUBIC, FeedForwardRun, NormRun
-from engine.transformer.layered import Layered, Layers, Rows
+from engine.transformer.layered import Layered, Layers, Rows, peak
 from engine.transformer.weights import Activation, FeedForward, Linear, Norm
 
 
@@ -32,7 +31,7 @@ class LinearTables:
         axis: Axis | None = None,
         heading: str = "",
     ) -> None:
-        self.layers, self.x, self._mark = layers, x, mark
+        self.layers, self.x, self._mark, self._outputs = layers, x, mark, outputs
         axis = axis or Axis.numbered("dimension", max(len(each.weights) for each in linears))
         weights = [each.weights for each in linears]
         self.w = layers.table(f"W{mark}", [axis, x.features], weights, about="the weight from input {1} to output {0}")
@@ -43,6 +42,10 @@ class LinearTables:
         read = (x or self.x).at
         mapped = over("sum", "m", self.x.features, lambda m: self.w[n, d, m] * read(n, i, m))
         return mapped + self.b[n, d] if self.b else mapped
+
+    def largest(self, n: int = 0) -> tuple[int, ...]:
+        """The copy, position and dimension of the largest output."""
+        return (n, *peak(self._outputs[n]))
 
     def weight_views(self) -> list[Grid]:
         return [self.layers.grid(f"W{self._mark}", self.w, self.b)]
@@ -117,14 +120,11 @@ class NormTables:
         mean = call("sum", *group) / len(group)
         return self.rescaled(n, d, entry - mean, call("sum", *((each - mean) ** 2 for each in group)) / len(group))
 
-    def sample_variance(self) -> Rewrite:
-        return self.variance.instead(lambda n, i: self.squares(n, i) / (self.width - 1))
-
     def parts(self, n: int = 0) -> list[Region]:
         return [each.part(n) for each in (self.mean, self.deviation, self.variance, self.output) if each]
 
-    def step(self, caption: str, n: int = 0) -> Step:
-        return Step(caption, *self.parts(n), focus=self.output[n, 0, 0])
+    def step(self, caption: str, n: int = 0, at: Sequence[int] = (0, 0)) -> Step:
+        return Step(caption, *self.parts(n), focus=self.output[(n, *at)])
 
     def views(self) -> list[Grid]:
         grid, mark = self.layers.grid, self._mark
@@ -135,6 +135,12 @@ class NormTables:
         given = [each.table for each in (self.gain, self.bias) if each]
         title = f"{self.layers.prefix}γβ{self._mark}"
         return [Grid(title, given, across=True, layers=self.layers.axis)] if given else []
+
+
+def sample_variance(norms: Sequence[NormTables]) -> Slip:
+    rewrites = (each.variance.instead(lambda n, i, each=each: each.squares(n, i) / (each.width - 1)) for each in norms)
+    message = "That is right with a variance that divides by n − 1. Layer norm divides by n."
+    return Slip("variance-n-minus-1", message, together(*rewrites), "convention", used="The variance divides by n.")
 
 
 def activated(u: Expr, activation: Activation) -> Expr:
@@ -182,14 +188,27 @@ class FeedForwardTables:
             about="feature {1} of the feed-forward output at position {0}",
             axis=x.features,
         )
-        self.output = self.second.output
+        self.output, self.largest = self.second.output, self.second.largest
 
     def steps(self, n: int = 0) -> list[Step]:
         bend = "ReLU turns negative sums to 0" if self.activation == "relu" else "GELU fades negative sums towards 0"
+        unit = self.first.largest(n)
         return [
-            Step("The feed-forward net takes each position alone, with the same weights for all.", self.sums.part(n)),
-            Step(f"{bend}. Without a bend, the two layers would amount to one.", self.hidden.part(n)),
-            Step("The second layer goes back to the model's width. It has no activation.", self.output.part(n)),
+            Step(
+                "The feed-forward net takes each position alone, with the same weights for all.",
+                self.sums.part(n),
+                focus=self.sums[unit],
+            ),
+            Step(
+                f"{bend}. Without a bend, the two layers would amount to one.",
+                self.hidden.part(n),
+                focus=self.hidden[unit],
+            ),
+            Step(
+                "The second layer goes back to the model's width. It has no activation.",
+                self.output.part(n),
+                focus=self.output[self.largest(n)],
+            ),
         ]
 
     def views(self) -> list[Grid]:
