@@ -8,7 +8,7 @@ run: .venv/installed
 	@$(BIN)/nlptutor
 
 test: .venv/installed-for-tests
-	$(BIN)/pytest -q --numprocesses auto --maxprocesses 4
+	$(BIN)/pytest -q --dist loadgroup --numprocesses auto --maxprocesses 4
 
 lint: .venv/installed-for-tests
 	$(BIN)/ruff check .

@@ -2,6 +2,7 @@ from random import Random
 
 import pytest
 
+from engine import access
 from lessons.record.progress import Progress
 from lessons.record.store import Store
 from tests.driving import Clock, Learner
@@ -13,6 +14,13 @@ def home(tmp_path, monkeypatch):
     """No test touches the record of whoever runs it."""
     monkeypatch.setenv("NLPTUTOR_HOME", str(tmp_path / "home"))
     return tmp_path / "home"
+
+
+@pytest.fixture
+def confined(monkeypatch):
+    """As a learner on a server, until the test ends."""
+    monkeypatch.setenv("NLPTUTOR_CONFINED_TO", "")
+    access.confine()
 
 
 @pytest.fixture

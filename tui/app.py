@@ -55,7 +55,7 @@ class TutorApp(App[None], inherit_bindings=False):
     def _leave_on_hang_up(self) -> None:
         """Textual spins once its input is gone. All is saved already, and there is no terminal left to restore."""
         if sys.platform != "win32":
-            asyncio.get_running_loop().add_signal_handler(signal.SIGHUP, os._exit, 128 + signal.SIGHUP)
+            signal.signal(signal.SIGHUP, signal.SIG_DFL)  # a handler would wait for a computation to end
             asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit)
             threading.Thread(target=_exit_when_input_closes, daemon=True).start()
 
@@ -95,7 +95,7 @@ class TutorApp(App[None], inherit_bindings=False):
         self.show()
 
     def _tick(self) -> None:
-        self.shell.screen.tick()
+        self.shell.tick()
         self.show()
 
     def show(self) -> None:

@@ -129,6 +129,21 @@ KEYMAP = {
         exam_date=("d", "Set the date of your exam"),
         background=("b", "Leave out background (†) material, or take it in"),
         review=("r", "Review what is due"),
+        copy=("c", "Copy your record as text, to take to another machine"),
+        bring=("v", "Paste a record from another machine"),
+    ),
+    "Following": _context(follow=("F ctrl+f", "Rejoin the teacher in a live lesson")),
+    "Teaching": _context(
+        menu=("T ctrl+t", "Lead a live lesson, pose a question, see the class report"),
+        follow=("F ctrl+f", "Rejoin another teacher's live lesson"),
+    ),
+    "Vote": _context(submit=("enter", "Send the answer. It cannot be changed in this round")),
+    "Poll": _context(
+        reveal=("space r", "Reveal the answer; then go on"),
+        again=("v", "Vote again, after discussion"),
+        twin=("n", "Pose a twin, with other numbers"),
+        hide=("h", "Hide the bars, or show them"),
+        working=("w", "End the vote, and lead the class through the working"),
     ),
     "Editor": _context(
         down=("down j", "Next key"),

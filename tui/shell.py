@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from inspect import signature
 from random import Random
+from typing import Protocol
 
 from engine.errors import InputError
 from lessons.record.progress import Progress
@@ -43,6 +44,10 @@ class Part:
         if callable(target):
             target()
 
+    def paste(self, text: str) -> None:
+        if entry := self.entry():
+            entry.insert(text.strip())
+
     def interval(self) -> float | None:
         """Seconds between calls of `tick`. With none, nothing runs while the learner is idle."""
         return None
@@ -55,11 +60,17 @@ class Screen(Part):
     title = ""
     needs_soon: tuple[str, ...] = ()  # modules to import in the background, once the screen shows
 
-    def paste(self, text: str) -> None:
-        """Text pasted while no line is being typed."""
-
     def resume(self) -> None:
         """Called when it comes to the front again."""
+
+
+class Companion(Handler, Protocol):
+    """Goes along from screen to screen, as a live lesson does."""
+
+    def keep_up(self) -> None:
+        """Called before every frame. It may change the screens."""
+
+    def status(self) -> str: ...
 
 
 @dataclass
@@ -90,6 +101,7 @@ class Shell:
         self.notice = ""  # shows until the next key
         self.to_copy: str | None = None  # until the app has sent it to the terminal
         self.screenshot: Callable[[], str] | None = None  # the app's: the screen as SVG
+        self.companion: Companion | None = None
         self._reported = ""
 
     @property
@@ -138,13 +150,13 @@ class Shell:
             self.push(HelpScreen(self, [handler.context for handler in self.handlers()]))
 
     def handlers(self) -> list[Handler]:
-        return [self.prompt, self] if self.prompt else [*self.screen.handlers(), self]
+        return [self.prompt, self] if self.prompt else [*self.screen.handlers(), *filter(None, [self.companion]), self]
 
     def _entry(self) -> Entry | None:
         return self.prompt.line if self.prompt else self.screen.entry()
 
     @contextmanager
-    def _reporting(self) -> Iterator[None]:
+    def reporting(self) -> Iterator[None]:
         self.notice = ""
         try:
             yield
@@ -153,7 +165,7 @@ class Shell:
 
     def press(self, key: str) -> bool:
         """`key` is a character, or Textual's name for a key that has none. Returns whether it was used."""
-        with self._reporting():
+        with self.reporting():
             if (entry := self._entry()) and entry.press(key):
                 return True
             for handler in self.handlers():
@@ -165,23 +177,30 @@ class Shell:
         return True
 
     def paste(self, text: str) -> None:
-        if entry := self._entry():
-            entry.insert(text.strip())
-        else:
-            with self._reporting():
+        with self.reporting():
+            if self.prompt:
+                self.prompt.line.insert(text.strip())
+            else:
                 self.screen.paste(text)
 
     def click(self, target: object) -> None:
-        with self._reporting():
+        with self.reporting():
             self.screen.click(target)
+
+    def tick(self) -> None:
+        self.screen.tick()
 
     def frame(self, width: int, height: int) -> Frame:
         """A header, the screen's own lines and a footer, within a margin of one column."""
+        if self.companion:
+            self.companion.keep_up()
         inner, screen, trouble = width - 2, self.screen, self.progress.store.trouble
         if trouble != self._reported:
             self.notice, self._reported = trouble or self.notice, trouble
         body = screen.draw(inner, height - 3)
         status = [Span("! not saving  " * bool(trouble), "wrong"), Span(screen.status(), "dim")]
+        if self.companion and (company := self.companion.status()):
+            status.append(Span(f"  {company}", "changed"))
         lines = [spread([Span(screen.title, "title")], status, inner), [], *body.lines[: height - 3]]
         lines += [[]] * (height - 1 - len(lines))
         if self.notice:

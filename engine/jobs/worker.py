@@ -10,6 +10,7 @@ from typing import Any
 
 from engine import access
 from engine.errors import InputError
+from engine.jobs import slots
 from engine.jobs.channel import received, send
 from engine.jobs.watch import Watch
 
@@ -29,6 +30,7 @@ def main() -> None:
     Thread(target=_obey, args=(orders, watch), daemon=True).start()
     try:
         access.require(right)
+        slots.wait_for_one(watch)
         send(replies, "done", resolve_name(target)(request, watch))
     except InputError as error:
         send(replies, "failed", str(error))

@@ -48,7 +48,10 @@ class _Unfit(Exception):
 
 def draw(skill_id: str, rng: Random) -> Draft:
     """The draft's recipe is JSON, and holds the numbers themselves, so a saved exam outlives changes to a sampler."""
-    name, ask = skill_id.partition(".")[0], ask_of(skill_id)
+    return draw_for(skill_id.partition(".")[0], ask_of(skill_id), rng)
+
+
+def draw_for(name: str, ask: Ask, rng: Random) -> Draft:
     sound: list[Draft] = []
     for tried in range(1, MOST_SAMPLES + 1):
         with suppress(_Unfit):
@@ -56,7 +59,7 @@ def draw(skill_id: str, rng: Random) -> Draft:
         if sound and (tried >= COMPARED_SAMPLES or not sound[-1].masked):
             break
     if not sound:
-        raise InputError(f"No sample of {name} makes a fair question for {skill_id}.")
+        raise InputError(f"No sample of {name} makes a fair question on {ask.id or ask.table}.")
     return min(sound, key=lambda draft: (draft.masked, -len(draft.slips)))
 
 

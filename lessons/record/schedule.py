@@ -103,7 +103,11 @@ def _final_review(skill_id: str, last_seen: float, exam: date, announced: float)
 
 
 def frequent_slips(known: dict[str, Standing]) -> list[tuple[int, str, Skill]]:
-    """How often, what was said the last time, and in which skill; the commonest first."""
+    return sorted(slip_counts(known).values(), key=lambda entry: -entry[0])
+
+
+def slip_counts(known: dict[str, Standing]) -> dict[tuple[str, str], tuple[int, str, Skill]]:
+    """For each slip: how often, what was said the last time, and in which skill."""
     tally: dict[tuple[str, str], tuple[int, str, Skill]] = {}
     for standing in known.values():
         skill = standing.skill
@@ -111,7 +115,7 @@ def frequent_slips(known: dict[str, Standing]) -> list[tuple[int, str, Skill]]:
         for answer in standing.answers:
             for slip, said in answer.named_slips.items():
                 tally[family, slip] = (tally.get((family, slip), (0,))[0] + 1, said, skill)
-    return sorted(tally.values(), key=lambda entry: -entry[0])
+    return tally
 
 
 def mastery_of(group: Sequence[Skill], known: dict[str, Standing]) -> float:

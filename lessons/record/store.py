@@ -10,10 +10,14 @@ from typing import TypeVar
 
 from platformdirs import user_data_path
 
+from engine import access
 from lessons.record.rows import FORMAT, SCHEMA, TABLES, Place, Row
 
 APPLICATION_ID = int.from_bytes(b"nlpt")
+PROGRESS_FILE = "progress.sqlite"
 PATIENCE = 3.0  # seconds to wait for another tutor's write
+
+_ASK_THE_TEACHER = "Your progress cannot be saved on this server just now. Tell your teacher."
 
 Kind = TypeVar("Kind", bound=Row)
 
@@ -22,15 +26,15 @@ class _Foreign(Exception):
     """The file is not one that this version may write to. The text says what to do."""
 
 
-def default_path() -> Path:
-    return Path(os.environ.get("NLPTUTOR_HOME") or user_data_path("nlptutor")).expanduser() / "progress.sqlite"
+def data_folder() -> Path:
+    return Path(os.environ.get("NLPTUTOR_HOME") or user_data_path("nlptutor")).expanduser()
 
 
 class Store:
     """While `trouble` is set, rows live in memory, and each write tries the file again unless it is unusable."""
 
     def __init__(self, path: Path | None = None) -> None:
-        self.path = path or default_path()
+        self.path = path or data_folder() / PROGRESS_FILE
         self.trouble = ""
         self.is_unusable = False  # damaged, newer or another program's: it is neither read nor written
         self._file: sqlite3.Connection | None = None
@@ -67,7 +71,7 @@ class Store:
         return _merge(self._memory, rows)
 
     def delete(self, rows: Iterable[Row]) -> None:
-        with self._watching(), _transaction(self._file or self._connect()) as connection:
+        with self._watching(), transaction(self._file or self._connect()) as connection:
             for row in rows:
                 connection.execute(f"DELETE FROM {TABLES[type(row)]} WHERE {row._fields[0]} = ?", [row[0]])
 
@@ -90,21 +94,26 @@ class Store:
         except (OSError, sqlite3.OperationalError) as error:
             cause = error.strerror if isinstance(error, OSError) else error
             self.trouble = (
-                f"Progress cannot be saved to {self.path}: {cause}. What was saved before is safe. "
-                "Free some space, or set NLPTUTOR_HOME to a folder that you can write to."
+                _ASK_THE_TEACHER
+                if access.is_confined()
+                else (
+                    f"Progress cannot be saved to {self.path}: {cause}. What was saved before is safe. "
+                    "Free some space, or set NLPTUTOR_HOME to a folder that you can write to."
+                )
             )
         except sqlite3.DatabaseError:
             self._abandon("is damaged. Move it aside to start afresh, then import an export if you have one")
 
     def _abandon(self, why: str) -> None:
-        self.trouble, self.is_unusable = f"The progress file {self.path} {why}. It has been left as it is.", True
+        said = f"The progress file {self.path} {why}. It has been left as it is."
+        self.trouble, self.is_unusable = _ASK_THE_TEACHER if access.is_confined() else said, True
         if self._file:
             self._file.close()
         self._file = None
 
 
 @contextmanager
-def _transaction(connection: sqlite3.Connection) -> Iterator[sqlite3.Connection]:
+def transaction(connection: sqlite3.Connection) -> Iterator[sqlite3.Connection]:
     connection.execute("BEGIN IMMEDIATE")
     try:
         yield connection
@@ -123,7 +132,7 @@ def _identity(connection: sqlite3.Connection) -> tuple[int, int, int]:
 
 def _prepared(connection: sqlite3.Connection) -> sqlite3.Connection:
     if _identity(connection) == (0, 0, 0):
-        with _transaction(connection):
+        with transaction(connection):
             if _identity(connection) == (0, 0, 0):  # unless another tutor came first
                 for table in SCHEMA:
                     connection.execute(f"CREATE TABLE {table}")
@@ -145,7 +154,7 @@ def _rows(connection: sqlite3.Connection, kind: type[Kind]) -> list[Kind]:
 
 def _merge(connection: sqlite3.Connection, rows: list[Row]) -> int:
     changed = 0
-    with _transaction(connection):
+    with transaction(connection):
         for row in rows:
             before = connection.total_changes
             updates = ", ".join(f"{name} = excluded.{name}" for name in row._fields[1:] if name != "standing")

@@ -10,6 +10,7 @@ import pytest
 from engine import access
 from engine.bundles import pack, unpack
 from engine.errors import InputError
+from engine.jobs import slots
 from engine.jobs.job import Job
 from engine.jobs.watch import MOST_POINTS, Watch
 
@@ -84,6 +85,7 @@ def test_failures_come_back_as_messages(given, message):
 def test_a_paused_worker_does_not_outlive_a_killed_parent():
     script = """
 import time
+from engine.jobs import slots
 from engine.jobs.job import Job
 job = Job("work:count", {"steps": 10**6})
 while not job.progress.curves: time.sleep(0.01)
@@ -109,6 +111,17 @@ def test_a_confined_learner_needs_the_right(monkeypatch):
     access.confine(["models"])
     with pytest.raises(InputError, match="Labs are switched off"):
         Job("work:count", {"steps": 1})
+
+
+def test_workers_that_share_one_slot_take_turns(monkeypatch, tmp_path):
+    monkeypatch.setenv("NLPTUTOR_SLOTS", "")
+    slots.share(str(tmp_path), 1)
+    first = Job("work:count", {"steps": 10**6})
+    until(lambda: first.progress.curves)
+    second = Job("work:count", {"steps": 1})
+    until(lambda: "Waiting" in second.progress.stage)
+    first.cancel()
+    assert second.outcome()["steps"] == 1
 
 
 def test_time_runs_out_after_one_step_and_a_long_curve_is_thinned():

@@ -11,10 +11,12 @@ from tui.activities.board import Board
 from tui.activities.options import Options
 from tui.activities.why import Why
 from tui.frame import Frame, Handler
-from tui.shell import Hint, Part, Shell
+from tui.shell import Hint, Part, Screen, Shell
 from tui.text import Line, Role, Span, wrap
 from tui.views.look import Look
 from tui.views.prose import MEASURE
+
+MOST_REMARKS = 3
 
 
 class Remark(NamedTuple):
@@ -32,6 +34,22 @@ class Remark(NamedTuple):
         }
         sign, role = signs[verdict.status]
         return cls(sign, " ".join(filter(None, [opening, *verdict.remarks])), role)
+
+
+def remarks_on(question: Question, texts: Sequence[str], verdicts: Sequence[Verdict]) -> list[Remark]:
+    """On answers that were given without feedback."""
+    if not any(text.strip() for text in texts):
+        return [Remark("–", "Not answered.", "dim")]
+    remarks = []
+    for blank, text, verdict in zip(question.blanks, texts, verdicts, strict=True):
+        if question.options:
+            given = "You chose " + "; ".join(f"“{question.options[int(n) - 1]}”" for n in text.split()) + "."
+            opening = given if question.kind == "choice" else ""
+        else:
+            opening = f"{blank.name} is {blank.expected}" + (f"; you wrote {text[:40]}." if text.strip() else ".")
+        if verdict.status != "right":
+            remarks.append(Remark.on(verdict, opening))
+    return remarks[:MOST_REMARKS] or [Remark("✓", "Right.", "right")]
 
 
 def draw_remarks(remarks: Sequence[Remark], width: int) -> list[Line]:
@@ -111,10 +129,21 @@ class Solution(Part):
         self._again()
 
     def do_working(self) -> None:
-        from tui.screens.explore import ExploreScreen
+        self.shell.push(working_screen(self.shell, self.question))
 
-        if (scene := self.question.scene) is None:
-            raise InputError("This question has no tables to step through.")
-        screen = ExploreScreen(self.shell, Walkthrough.whole(scene.solved))
-        screen.stepping.reveal(scene.result)
-        self.shell.push(screen)
+
+def handed_back(
+    shell: Shell, question: Question, texts: Sequence[str], verdicts: Sequence[Verdict], leave: Callable[[int], None]
+) -> Solution:
+    chosen = list(map(int, texts[0].split())) if question.kind in ("choice", "multiple") else []
+    return Solution(shell, question, remarks_on(question, texts, verdicts)[:1], leave, wrong=chosen)
+
+
+def working_screen(shell: Shell, question: Question) -> Screen:
+    from tui.screens.explore import ExploreScreen
+
+    if (scene := question.scene) is None:
+        raise InputError("This question has no tables to step through.")
+    screen = ExploreScreen(shell, Walkthrough.whole(scene.solved))
+    screen.stepping.reveal(scene.result)
+    return screen

@@ -6,8 +6,8 @@ import sys
 import click
 
 from engine.errors import InputError, unknown
-from tui.cli import labs, problems, record, study
-from tui.cli.launch import launch
+from tui.cli import classroom, labs, problems, record, study
+from tui.cli.launch import launch, launch_restricted
 from tui.text import visible_lines
 
 
@@ -22,16 +22,21 @@ class _Commands(click.Group):
 
 @click.group(cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="nlptutor", message="nlptutor %(version)s")
+@click.option("--restricted", is_flag=True, help="Open the course map confined, for OpenSSH's ForceCommand.")
 @click.pass_context
-def nlptutor(context: click.Context) -> None:
+def nlptutor(context: click.Context, restricted: bool) -> None:
     """A tutor for a university NLP course. Without a command it opens the course map."""
-    if context.invoked_subcommand is None:
+    if restricted and context.invoked_subcommand:
+        raise InputError("--restricted opens the course map, and takes no command.")
+    if restricted:
+        launch_restricted()
+    elif context.invoked_subcommand is None:
         from tui.screens.course_map import CourseMap
 
         launch(CourseMap)
 
 
-for command in [*study.COMMANDS, *problems.COMMANDS, *labs.COMMANDS, *record.COMMANDS]:
+for command in [*study.COMMANDS, *problems.COMMANDS, *labs.COMMANDS, *record.COMMANDS, *classroom.COMMANDS]:
     nlptutor.add_command(command)
 
 

@@ -17,6 +17,30 @@ if TYPE_CHECKING:
     from tui.shell import Screen, Shell
 
 
+def launch_restricted() -> None:
+    """For OpenSSH's ForceCommand."""
+    from lessons.record.store import data_folder
+    from tui.ssh import confinement
+
+    if os.environ.get("SSH_ORIGINAL_COMMAND"):
+        raise InputError(confinement.NO_COMMANDS)
+    _require_terminal()
+    kept = confinement.allowed_environment(os.environ)
+    os.environ.clear()
+    os.environ.update(kept)
+    confinement.confine(confinement.Limits())
+    try:
+        data_folder().mkdir(parents=True, exist_ok=True)
+        log = (data_folder() / "errors.log").open("a", encoding="utf-8")
+    except OSError:
+        raise InputError("The tutor cannot write to its data folder. Tell your teacher.") from None
+    from tui.ssh.confined_app import run_confined
+
+    if not run_confined(confinement.Limits(), log):
+        click.echo(confinement.TERMINAL_RESET + confinement.CRASHED)
+        sys.exit(70)
+
+
 def launch(opening: Callable[[Shell], Screen | None], seed: int | None = None) -> None:
     """`opening` runs before the terminal is taken over, so that its errors print like any other command's."""
     from lessons.record.progress import Progress
@@ -30,7 +54,7 @@ def launch(opening: Callable[[Shell], Screen | None], seed: int | None = None) -
         shell.push(screen)
         app = TutorApp(shell)
         app.run()
-        if app.return_code:
+        if app.return_code != 0:
             sys.exit(70)  # Textual has printed the crash; 1 would mean a wrong answer
     if shell.progress.store.trouble:
         click.echo(f"nlptutor: {visible(shell.progress.store.trouble)}", err=True)

@@ -60,6 +60,13 @@ def text_of_file(file: str) -> str:
     return read_stream(sys.stdin.buffer, _named(file)) if file == "-" else read_text(file)
 
 
+def confirmed(question: str) -> bool:
+    try:
+        return click.confirm(question, err=True)
+    except click.Abort:
+        return False
+
+
 def write(text: str) -> None:
     click.echo(visible_lines(text))
 

@@ -10,7 +10,7 @@ import click
 from engine import access
 from engine.errors import InputError
 from lessons import course
-from tui.cli.options import format_option, text_of_file, write, write_json
+from tui.cli.options import confirmed, format_option, text_of_file, write, write_json
 from tui.text import counted, plain
 
 if TYPE_CHECKING:
@@ -62,12 +62,15 @@ def show(form: str) -> None:
 @progress.command()
 @click.argument("file", required=False)
 @click.option("--force", is_flag=True, help="Replace FILE if it exists.")
-def export(file: str | None, force: bool) -> None:
+@click.option("--block", "as_block", is_flag=True, help="Write a short block of text, to paste into a class server.")
+def export(file: str | None, force: bool, as_block: bool) -> None:
     """Write the whole record as JSON, to FILE or standard output."""
+    from lessons.record.carrying import block
     from lessons.record.rows import exported
 
     record = _opened()
-    content = json.dumps(exported(record.store.everything()), indent=1)
+    rows = record.store.everything()
+    content = block(rows) if as_block else json.dumps(exported(rows), indent=1)
     _sound(record)
     if file in (None, "-"):
         click.echo(content)
@@ -85,16 +88,14 @@ def export(file: str | None, force: bool) -> None:
 @progress.command("import")
 @click.argument("file")
 def import_(file: str) -> None:
-    """Merge an export into the record. Doing it twice changes nothing."""
-    from lessons.record.rows import imported
+    """Merge an export, or a pasted block, into the record. Doing it twice changes nothing."""
+    from lessons.record.carrying import rows_in
 
     text = text_of_file(file)
     try:
-        rows = imported(json.loads(text))
+        rows = rows_in(text)
     except InputError as fault:
         raise InputError(f"Cannot import {file}: {fault}") from None
-    except (ValueError, RecursionError) as fault:
-        raise InputError(f"Cannot import {file}: an export is JSON, and this is not ({fault}).") from None
     record = _opened()
     changed = record.store.put(rows)
     _sound(record)
@@ -110,19 +111,12 @@ def reset(topic: str, yes: bool) -> None:
     rows = record.store.everything() if topic.lower() == "all" else record.rows_about(course.in_topics([topic]))
     if not rows:
         write(f"Nothing is recorded for {topic}.")
-    elif yes or _confirmed(f"Delete {counted(len(rows), 'record')} for {topic}? This cannot be undone."):
+    elif yes or confirmed(f"Delete {counted(len(rows), 'record')} for {topic}? This cannot be undone."):
         record.store.delete(rows)
         _sound(record)
         write(f"Deleted {counted(len(rows), 'record')}.")
     else:
         write("Nothing was deleted.")
-
-
-def _confirmed(question: str) -> bool:
-    try:
-        return click.confirm(question, err=True)
-    except click.Abort:
-        return False
 
 
 COMMANDS = [progress]

@@ -1,9 +1,6 @@
 """A table, a cell's derivation or a run's whole working, in each format. Users' tokens stay text in all of them."""
 
-import csv
-import io
 import json
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from typing import NamedTuple, TypeAlias
@@ -21,6 +18,7 @@ from lessons.questions.solver import Solver
 from tui.export import latex
 from tui.export.data import MOST_TABLE_CELLS, cell_as_data, run_as_data, table_as_data
 from tui.export.markup import LATEX, MARKDOWN, Markup
+from tui.export.spreadsheet import as_csv
 from tui.export.tabular import rows_of
 from tui.export.text import all_panels, convention_lines, result_lines, run_as_text, working_of_step, wrapped
 from tui.text import padded, visible, visible_lines, width_of
@@ -31,7 +29,6 @@ from tui.views.panels import Panel
 SUFFIXES = {"text": "txt", "markdown": "md", "latex": "tex", "csv": "csv", "json": "json"}
 IN_THE_WHOLE = (60, 40)  # rows and columns of each table; one that is exported alone is not cut
 MOST_DERIVED = 300  # cells
-_PLAIN_NUMBER = re.compile(r"-?\d+(?:\.\d+)?(?:e-?\d+)?")
 
 
 class Heading(NamedTuple):
@@ -175,17 +172,10 @@ def _aligned(rows: Rows) -> str:
 
 
 def _csv(blocks: Iterable[Block]) -> str:
-    out = io.StringIO()
-    writer = csv.writer(out, lineterminator="\n")
+    rows: Rows = []
     for block in blocks:
         if isinstance(block, str):
-            rows = [[line] for line in block.split("\n")]
+            rows += [[line] for line in block.split("\n")]
         else:
-            rows = [[], [block.text]] if isinstance(block, Heading) else [[], *block]
-        writer.writerows(map(_inert, row) for row in rows)
-    return out.getvalue().strip("\n")
-
-
-def _inert(cell: str) -> str:
-    """A spreadsheet would run =1+1. After an apostrophe it is text."""
-    return f"'{cell}" if cell.lstrip()[:1] in tuple("=+-@") and not _PLAIN_NUMBER.fullmatch(cell) else cell
+            rows += [[], [block.text]] if isinstance(block, Heading) else [[], *block]
+    return as_csv(rows).strip("\n")

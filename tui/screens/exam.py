@@ -3,15 +3,12 @@
 import math
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
 
-from engine.errors import InputError
 from lessons.record import exam as exams
 from lessons.record.exam import Exam, Purpose
+from tui.activities.filling import Filling
 from tui.activities.menu import Item, Menu
-from tui.activities.sheet import Sheet
-from tui.activities.solution import Remark, draw_remarks
 from tui.entry import Entry
 from tui.frame import Frame, Handler
 from tui.screens.hosting import joined
@@ -28,12 +25,6 @@ def resumed_or(shell: Shell, purpose: Purpose, fresh: Callable[[], Exam]) -> "Ex
     return ExamScreen(shell, exams.reopened(shell.progress, saved) if saved and exams.is_unfinished(saved) else fresh())
 
 
-@dataclass
-class _Earlier:
-    do_previous_blank: Callable[[], None]
-    context = "Exam table"
-
-
 class ExamScreen(Screen):
     context = "Exam"
 
@@ -44,24 +35,9 @@ class ExamScreen(Screen):
         self._turn_to(self.paper.position)
         self._overview: Menu | None = Menu(self._items, self.paper.position)
 
-    @property
-    def _texts(self) -> list[str]:
-        return self.paper.answers[self.paper.position]
-
     def _turn_to(self, position: int) -> None:
         self.paper.position, self._overview = position, None
-        self.sheet = Sheet(self.shell, self.exam.questions[position], self._keep)
-        self._fill(self._texts.index("") if "" in self._texts else 0)
-
-    def _fill(self, blank: int) -> None:
-        self._blank, self._remarks = blank, list[Remark]()
-        blanks = self.sheet.question.blanks
-        own = {b.cells[0]: text for b, text in zip(blanks, self._texts, strict=True) if text and len(blanks) > 1}
-        self.sheet.turn_to(blanks[blank], self._texts[blank], own)
-
-    def _keep(self) -> None:
-        self._texts[self._blank] = self.sheet.text
-        self._save()
+        self.filling = Filling(self.shell, self.exam.questions[position], self.paper.answers[position], self._save)
 
     def _save(self) -> None:
         now = self._clock()
@@ -69,8 +45,7 @@ class ExamScreen(Screen):
             self.paper.used += now - self._counted_until
             self.exam.save()
         self._counted_until = now
-        if self._texts[self._blank] != self.sheet.text:  # another tutor has this exam open
-            self._fill(self._blank)
+        self.filling.refresh()  # another tutor may have this exam open
 
     def interval(self) -> float | None:
         return SECONDS_BETWEEN_SAVES if self.paper.seconds else None
@@ -114,49 +89,39 @@ class ExamScreen(Screen):
     def draw(self, width: int, height: int) -> Frame:
         if self._overview:
             return Frame(self._overview.draw(width, height))
-        blank = self.sheet.question.blanks[self._blank]
-        return self.sheet.draw(width, height, blank, draw_remarks(self._remarks, width))
+        return self.filling.draw(width, height)
 
     def handlers(self) -> list[Handler]:
         if self._overview:
             return [self._overview]
-        return [*self.sheet.handlers(), self, *([_Earlier(partial(self._fill, self._blank - 1))] * bool(self._blank))]
+        return [*self.filling.handlers(), self]
 
     def entry(self) -> Entry | None:
-        return None if self._overview or self.sheet.options else self.sheet.line
+        return None if self._overview else self.filling.entry()
 
     def hints(self) -> list[Hint]:
         if self._overview:
             return [("↑↓", "choose"), ("enter", "open"), ("esc", "leave; the exam is kept")]
-        typing = self.sheet.line.text
+        typing = self.filling.sheet.line.text
         moves = (
             [("ctrl+p", "previous"), ("ctrl+g", "all")]
             if typing
             else [("]", "skip"), ("ctrl+p", "previous"), (">", "all, hand in")]
         )
-        return [*self.sheet.hints(), ("enter", "next"), *moves, *[("backspace", "cell before")] * bool(self._blank)]
+        return [*self.filling.hints(), ("enter", "next"), *moves]
 
     def status(self) -> str:
         left = self.exam.seconds_left
         clock = "" if left is None else f"{math.ceil(left / 60)} min left"
         if self._overview:
             return joined(counted(len(self.exam.questions), "question"), clock)
-        cell = f"cell {self._blank + 1}/{len(self._texts)}" * (len(self._texts) > 1)
-        return joined(f"question {self.paper.position + 1}/{len(self.exam.questions)}", cell, clock)
+        return joined(f"question {self.paper.position + 1}/{len(self.exam.questions)}", self.filling.status(), clock)
 
     def click(self, target: object) -> None:
-        self.sheet.click(target)
+        self.filling.click(target)
 
     def do_submit(self) -> None:
-        try:
-            if self.sheet.text.strip():  # the verdict is thrown away: this only asks whether it can be read
-                self.sheet.question.blanks[self._blank].mark(self.sheet.text, {})
-        except InputError as fault:
-            self._remarks = [Remark("?", str(fault), "changed")]
-            return
-        if self._blank + 1 < len(self._texts) and any(self._texts):
-            self._fill(self._blank + 1)
-        else:
+        if self.filling.go_on():
             self.do_next_question()
 
     def do_next_question(self) -> None:

@@ -11,6 +11,7 @@ from lessons.record.progress import Progress
 from lessons.skills import Skill
 from tui.activities.menu import Item, Menu
 from tui.frame import Handler
+from tui.screens import carrying
 from tui.screens.hosting import MenuScreen
 from tui.screens.lesson import LessonScreen
 from tui.screens.quiz import QuizScreen, open_review
@@ -80,7 +81,8 @@ class ProgressScreen(MenuScreen):
         return [self.menu, self]
 
     def hints(self) -> list[Hint]:
-        return [("enter", "practise"), ("L", "lesson"), ("r", "review"), ("d", "exam date"), ("b", "background")]
+        more = [("d", "exam date"), ("c", "copy"), ("v", "paste"), ("b", "background")]
+        return [("enter", "practise"), ("L", "lesson"), ("r", "review"), *more]
 
     def do_lesson(self) -> None:
         if item := self.menu.current:
@@ -99,3 +101,9 @@ class ProgressScreen(MenuScreen):
 
     def do_review(self) -> None:
         open_review(self.shell)
+
+    def do_copy(self) -> None:
+        carrying.copy_record(self.shell)
+
+    def do_bring(self) -> None:
+        self.shell.push(carrying.PasteScreen(self.shell))

@@ -3,7 +3,7 @@
 import inspect
 import re
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from engine import catalog
 from tui import keymap
@@ -22,17 +22,18 @@ _NOTES = {
 }
 
 
-class _TextScreen(ActivityScreen):
+class TextScreen(ActivityScreen):
+    def __init__(self, shell: Shell, title: str, lines: Callable[[int], list[Line]]) -> None:
+        self.title, self.activity = title, Reading(lines, lambda by: shell.do_back())
+
     def hints(self) -> list[Hint]:
         return [("esc", "back"), *self.activity.hints()[2:]]
 
 
-class HelpScreen(_TextScreen):
-    title = "Help"
-
+class HelpScreen(TextScreen):
     def __init__(self, shell: Shell, contexts: Sequence[str]) -> None:
         self._contexts = contexts
-        self.activity = Reading(self._lines, lambda by: shell.do_back())
+        super().__init__(shell, "Help", self._lines)
 
     def _lines(self, width: int) -> list[Line]:
         lines: list[Line] = []
@@ -47,11 +48,10 @@ class HelpScreen(_TextScreen):
         return lines[:-1]
 
 
-class SourceScreen(_TextScreen):
+class SourceScreen(TextScreen):
     def __init__(self, shell: Shell, algorithm: str) -> None:
-        self.title = f"{catalog.TITLES[algorithm]}: the code that computes it"
         self._source = "\n".join(textwrap.dedent(inspect.getsource(part)) for part in catalog.load(algorithm).kernel)
-        self.activity = Reading(self._lines, lambda by: shell.do_back())
+        super().__init__(shell, f"{catalog.TITLES[algorithm]}: the code that computes it", self._lines)
 
     def _lines(self, width: int) -> list[Line]:
         lines: list[Line] = []

@@ -7,29 +7,12 @@ from statistics import fmean
 from lessons import course
 from lessons.record.exam import Exam, Marked
 from tui.activities.menu import Item, Menu
-from tui.activities.solution import Remark, Solution, draw_remarks
+from tui.activities.solution import draw_remarks, handed_back, remarks_on
 from tui.frame import Handler
 from tui.screens.hosting import ActivityScreen, MenuScreen
 from tui.screens.lesson import LessonScreen
 from tui.shell import Hint, Shell
 from tui.text import Line, Span, bar, padded, wrap
-
-MOST_REMARKS = 3
-
-
-def _remarks(marked: Marked) -> list[Remark]:
-    if not any(text.strip() for text in marked.texts):
-        return [Remark("–", "Not answered.", "dim")]
-    remarks = []
-    for blank, text, verdict in zip(marked.question.blanks, marked.texts, marked.verdicts, strict=True):
-        if marked.question.options:
-            given = "You chose " + "; ".join(f"“{marked.question.options[int(n) - 1]}”" for n in text.split()) + "."
-            opening = given if marked.question.kind == "choice" else ""
-        else:
-            opening = f"{blank.name} is {blank.expected}" + (f"; you wrote {text[:40]}." if text.strip() else ".")
-        if verdict.status != "right":
-            remarks.append(Remark.on(verdict, opening))
-    return remarks[:MOST_REMARKS] or [Remark("✓", "Right.", "right")]
 
 
 def _points(marked: Sequence[Marked]) -> str:
@@ -64,14 +47,16 @@ class ReportScreen(MenuScreen):
         title = [Span(f"{self.exam.marked.index(marked) + 1:>2} ", "dim"), Span(marked.skill.title)]
         if marked.score == 1 and all(verdict.status == "right" for verdict in marked.verdicts):
             return [[*title, Span(" ✓", "right")]]
-        remarks = [[Span("   "), *line] for line in draw_remarks(_remarks(marked), width - 3)]
+        remarks = [
+            [Span("   "), *line]
+            for line in draw_remarks(remarks_on(marked.question, marked.texts, marked.verdicts), width - 3)
+        ]
         return [title, *remarks, [Span(f"     See {marked.skill.reference}", "dim")]]
 
     def _open(self, marked: Marked) -> None:
-        screen = ActivityScreen()
+        screen, question = ActivityScreen(), marked.question
         screen.title = marked.skill.title
-        wrong = [int(n) for n in marked.texts[0].split()] if marked.question.kind in ("choice", "multiple") else []
-        screen.activity = Solution(self.shell, marked.question, _remarks(marked)[:1], self._close, wrong=wrong)
+        screen.activity = handed_back(self.shell, question, marked.texts, marked.verdicts, self._close)
         self.shell.push(screen)
 
     def _close(self, by: int) -> None:

@@ -1,0 +1,1 @@
+"""A class on a server: who is in it, what they know, and the lesson that a teacher leads."""

@@ -1,0 +1,127 @@
+"""A live lesson as the server holds it: where the teacher is, the question that is out, and the answers to it.
+
+It computes nothing. Each learner's own process draws and marks, so nothing a learner does can stall the others.
+"""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypedDict
+
+from lessons.classroom.roster import Member
+
+Json = dict[str, Any]
+
+
+class Poll(TypedDict):
+    id: str  # new for every round of voting
+    topic: Json  # see `polls`
+    seed: str
+    is_individual: bool  # each student has other numbers
+    round: int
+    is_revealed: bool
+
+
+class Vote(NamedTuple):
+    texts: list[str]
+    group: str  # "right", "other" or the ids of the slips
+    label: str
+
+
+class Bar(NamedTuple):
+    students: int
+    group: str
+    label: str
+
+
+@dataclass(eq=False)
+class Seat:
+    """One connection. A member may have several, and has one vote between them."""
+
+    member: Member
+    wake: Callable[[], None]  # what it should see has changed
+
+
+class LiveLesson:
+    def __init__(self) -> None:
+        self.seats: list[Seat] = []
+        self.teacher: Member | None = None  # stays while their connection is down
+        self.leader: Seat | None = None
+        self._position: Json | None = None
+        self._poll: Poll | None = None
+        self._votes: dict[str, Vote] = {}
+        self._earlier: list[Bar] = []
+
+    def arrive(self, seat: Seat) -> None:
+        """A teacher who comes back leads on from the new connection, since the old one may be dead unnoticed."""
+        self.seats.append(seat)
+        if self.teacher and self.teacher.id == seat.member.id:
+            self.leader = seat
+            self._wake_all()
+        self._wake(seat, self.leader)
+
+    def leave(self, seat: Seat) -> None:
+        self.seats.remove(seat)
+        if seat is self.leader:
+            self.leader = None
+        self._wake(self.leader)
+
+    def hear(self, seat: Seat, message: Json) -> None:
+        match message:
+            case {"do": "vote", "poll": poll_id, "vote": vote} if self._is_open(poll_id):
+                if not seat.member.is_teacher:
+                    self._votes.setdefault(seat.member.id, Vote(*vote))
+                self._wake(self.leader, *(each for each in self.seats if each.member.id == seat.member.id))
+                return
+            case {"do": "lead"} if seat.member.is_teacher:
+                self.teacher, self.leader = seat.member, seat
+            case {"do": "stop"} if seat is self.leader:
+                self.stop()
+            case {"do": "move", "position": position} if seat is self.leader:
+                self._position = position
+            case {"do": "poll", "poll": poll} if seat is self.leader:
+                self._change_poll(poll)
+            case _:
+                return
+        self._wake_all()
+
+    def stop(self) -> None:
+        self.teacher = self.leader = self._position = None
+        self._change_poll(None)
+        self._wake_all()
+
+    def _is_open(self, poll_id: str) -> bool:
+        return self._poll is not None and self._poll["id"] == poll_id and not self._poll["is_revealed"]
+
+    def _change_poll(self, poll: Poll | None) -> None:
+        if not (poll and self._poll and poll["id"] == self._poll["id"]):
+            self._earlier = self._tally() if poll and poll["round"] > 1 else []
+            self._votes = {}
+        self._poll = poll
+
+    def _tally(self) -> list[Bar]:
+        labels = {vote.group: vote.label for vote in self._votes.values()}
+        counts = Counter(vote.group for vote in self._votes.values())
+        return [Bar(count, group, labels[group]) for group, count in counts.most_common()]
+
+    def seen_from(self, seat: Seat) -> Json:
+        """The whole state, so that a late or slow connection needs only the last one. It names no student."""
+        vote = self._votes.get(seat.member.id)
+        state: Json = {
+            "teacher": self.teacher.name if self.teacher else "",
+            "is_leading": seat is self.leader,
+            "position": self._position,
+            "poll": self._poll,
+            "answer": vote.texts if vote else None,
+        }
+        if seat is self.leader:
+            present = {each.member.id for each in self.seats if not each.member.is_teacher}
+            state |= {"students": len(present | set(self._votes)), "tally": self._tally(), "earlier": self._earlier}
+        return state
+
+    def _wake(self, *seats: Seat | None) -> None:
+        for seat in filter(None, seats):
+            seat.wake()
+
+    def _wake_all(self) -> None:
+        self._wake(*self.seats)

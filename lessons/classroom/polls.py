@@ -1,0 +1,99 @@
+"""What a teacher can put to the class, and the group that an answer falls in.
+
+A topic is JSON, from which all processes make the same question: a `skill`, a lesson's `page` or a problem's `cell`.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from random import Random
+from uuid import uuid4
+
+from engine import catalog
+from engine.algorithm import Ask
+from engine.catalog import Run
+from engine.core import Cell
+from engine.errors import InputError
+from lessons import skills
+from lessons.classroom.live import Json, Poll, Vote
+from lessons.directives import Authored, Practice, Try
+from lessons.lesson import Lesson, load
+from lessons.questions import generated, posing
+from lessons.questions.from_trace import solver_for, targets_for
+from lessons.questions.marking import Verdict
+from lessons.questions.question import Question
+
+
+def about_cell(run: Run, cell: Cell) -> Json | None:
+    if cell.value is None or cell.tree is None:
+        return None
+    return {"algorithm": run.algorithm, "input": dict(run.data), "cell": [cell.table.name, *map(int, cell.index)]}
+
+
+def about_page(lesson: Lesson, number: int) -> Json | None:
+    match lesson.pages[number].activity:
+        case Try(skill=skill):
+            return {"skill": skill, "page": [lesson.entry.id, number]}
+        case Practice(skill=skill):
+            return {"skill": skill}
+        case Authored(id=name, kind=kind) if kind != "explain":
+            return {"skill": f"{lesson.entry.id}.{name}"}
+    return None
+
+
+def can_vary(topic: Json) -> bool:
+    return "skill" not in topic or not skills.get(topic["skill"]).authored
+
+
+def new_poll(topic: Json, seed: str, *, is_individual: bool) -> Poll:
+    return Poll(id=uuid4().hex, topic=topic, seed=seed, is_individual=is_individual, round=1, is_revealed=False)
+
+
+def again(poll: Poll) -> Poll:
+    return {**poll, "id": uuid4().hex, "round": poll["round"] + 1, "is_revealed": False}
+
+
+def twin(poll: Poll, seed: str) -> Poll:
+    if not can_vary(poll["topic"]):
+        raise InputError("This question has no other numbers.")
+    return new_poll(poll["topic"] | {"is_twin": True}, seed, is_individual=poll["is_individual"])
+
+
+def question_of(poll: Poll, member_id: str) -> Question:
+    topic, seed = poll["topic"], poll["seed"]
+    if poll["is_individual"]:
+        seed = posing.new_seed(Random(seed + member_id))
+    is_fresh = poll["is_individual"] or "is_twin" in topic
+    if "cell" in topic:
+        return _on_cell(topic, seed if is_fresh else None)
+    if "page" in topic and not is_fresh:
+        lesson = load(topic["page"][0])
+        activity = lesson.pages[topic["page"][1]].activity
+        assert isinstance(activity, Try)
+        return posing.on_page(lesson, activity, Random(seed))
+    return posing.for_skill(skills.get(topic["skill"]), seed).question
+
+
+def _on_cell(topic: Json, seed: str | None) -> Question:
+    """It counts as the skill that asks for such cells, if there is one."""
+    name, (table, *index) = topic["algorithm"], topic["cell"]
+    run = catalog.run(name, topic["input"])
+    cell = run.trace.tables[table][tuple(index)]
+    usual = (ask for ask in catalog.load(name).asks if (ask.kind, ask.table) == ("cell", table) and ask.where(cell))
+    ask = next(usual, Ask("", "", table, ""))
+    if seed:
+        question = generated.draw_for(name, ask, Random(seed)).question
+    else:
+        plain = Ask("", "", table, "")  # the steps before it show, as they did on the teacher's screen
+        question = generated.asked(plain, targets_for(solver_for(run, [cell], plain), [cell], plain))
+    return replace(question, skill=f"{name}.{ask.id}" if ask.id else "")
+
+
+def vote_of(texts: Sequence[str], verdicts: Sequence[Verdict]) -> Vote:
+    """It goes by the first wrong entry. The label is projected, so it holds nothing that the student typed."""
+    wrong = next((verdict for verdict in verdicts if verdict.status != "right"), None)
+    if wrong is None:
+        return Vote(list(texts), "right", "Right")
+    if not wrong.diagnoses:
+        return Vote(list(texts), "other", "Wrong in some other way")
+    label = " Or: ".join(dict.fromkeys(each.message for each in wrong.diagnoses))
+    return Vote(list(texts), " ".join(f"slip:{each.id}" for each in wrong.diagnoses), label)

@@ -1,0 +1,89 @@
+"""What the class knows, gathered from each student's own record."""
+
+from collections import Counter
+from contextlib import closing
+from dataclasses import dataclass
+from datetime import date
+from statistics import fmean
+from typing import NamedTuple
+
+from lessons import course, skills
+from lessons.classroom.roster import Roster
+from lessons.record import schedule
+from lessons.record.progress import Progress
+from lessons.record.rows import OPENED
+from lessons.record.schedule import Standing
+from lessons.record.store import PROGRESS_FILE, Store
+from lessons.skills import Skill
+
+
+@dataclass
+class Student:
+    name: str
+    known: dict[str, Standing]
+    lessons_done: int = 0
+    is_unreadable: bool = False
+
+    @property
+    def answers(self) -> int:
+        return sum(len(standing.answers) for standing in self.known.values())
+
+    @property
+    def last_answer(self) -> date | None:
+        times = [standing.answers[-1].at for standing in self.known.values()]
+        return date.fromtimestamp(max(times)) if times else None
+
+    def mastery_of_unit(self, unit: int) -> float | None:
+        """None for a unit in which they have answered nothing."""
+        pool = skills.of_lessons(course.by_unit()[unit])
+        return schedule.mastery_of(pool, self.known) if any(skill.id in self.known for skill in pool) else None
+
+
+class SkillSummary(NamedTuple):
+    skill: Skill
+    students: int
+    mastery: float  # the mean of those who have met it
+
+
+class SlipSummary(NamedTuple):
+    students: int
+    times: int
+    message: str
+    skill: Skill
+
+
+def students(roster: Roster) -> list[Student]:
+    found = []
+    for member in roster.members():
+        path = roster.home_of(member) / PROGRESS_FILE
+        if member.is_teacher:
+            continue
+        if not path.exists():
+            found.append(Student(member.name, {}))
+            continue
+        with closing(Store(path)) as store:
+            progress = Progress(store)
+            done = sum(place.standing > OPENED for place in progress.places().values())
+            found.append(Student(member.name, schedule.standings(progress), done, bool(store.trouble)))
+    return found
+
+
+def by_skill(group: list[Student]) -> list[SkillSummary]:
+    """The weakest first."""
+    met: dict[Skill, list[float]] = {}
+    for student in group:
+        for standing in student.known.values():
+            met.setdefault(standing.skill, []).append(standing.mastery)
+    return sorted((SkillSummary(skill, len(all_), fmean(all_)) for skill, all_ in met.items()), key=lambda s: s.mastery)
+
+
+def common_slips(group: list[Student]) -> list[SlipSummary]:
+    """Those that the most students made first."""
+    people, times, latest = Counter[tuple[str, str]](), Counter[tuple[str, str]](), {}
+    for student in group:
+        for slip, (count, said, skill) in schedule.slip_counts(student.known).items():
+            people[slip] += 1
+            times[slip] += count
+            latest[slip] = said, skill
+    summaries = (SlipSummary(people[slip], times[slip], *latest[slip]) for slip in people)
+    return sorted(summaries, key=lambda each: (-each.students, -each.times))

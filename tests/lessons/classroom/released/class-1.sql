@@ -1,0 +1,10 @@
+PRAGMA application_id = 1852600419;
+PRAGMA user_version = 1;
+BEGIN TRANSACTION;
+CREATE TABLE members (id TEXT PRIMARY KEY, name TEXT NOT NULL, teacher INTEGER NOT NULL, keys TEXT NOT NULL, passphrase TEXT NOT NULL, invitation TEXT NOT NULL, resets INTEGER NOT NULL, folded TEXT NOT NULL UNIQUE);
+INSERT INTO "members" VALUES('4f2b5db7073d47008588de6856192409','prof',1,'ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIL/4metEI7w4Vvyx1VNc9S/Hwyj+7SA9+DaniSq5GIio','','',0,'prof');
+INSERT INTO "members" VALUES('bd7d216fc4f84e2990309ebe4e713632','bo',0,'','','hu9s-udw6-9fye',0,'bo');
+INSERT INTO "members" VALUES('0d85cf1e5e774c53b406e573f118a827','ada',0,'','scrypt$16384$8$2$2823ded2fd247f39f15b127575c548d0$9bfc716094f14983519e669202c3a2a51808c040b51c4d092be8e7130ae029a3','',0,'ada');
+CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+INSERT INTO "settings" VALUES('code','sycq-4rzw-4aet');
+COMMIT;

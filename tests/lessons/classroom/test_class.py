@@ -1,0 +1,119 @@
+import csv
+import io
+import json
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import asyncssh
+import pytest
+from click.testing import CliRunner
+
+from engine.errors import InputError
+from lessons.classroom import codes
+from lessons.classroom.enrolment import enrolments
+from lessons.classroom.roster import Enrolment, Roster
+from lessons.record.rows import Answered
+from lessons.record.store import PROGRESS_FILE, Store
+from tui.cli import nlptutor
+from tui.ssh.keys import public_keys, spelling
+
+PRIVATE = asyncssh.generate_private_key("ssh-ed25519")
+KEY = spelling(PRIVATE)
+
+
+def command(*arguments, **options):
+    return CliRunner().invoke(nlptutor, ["class", *map(str, arguments)], catch_exceptions=False, **options).stdout
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"name,key,role\nada,{KEY},teacher\nbo,,student\n",
+        f"Class list; autumn\n\nRole;Full name;Login;Public Key\nTeacher;A, B;ada;{KEY} me@home\n;;;\n;C;bo\n",
+        f'NAME\tTEACHER\tSSH_KEY\n ada \tyes\t"{KEY}"\n\nbo\tno\t\n',
+    ],
+)
+def test_a_class_list_reads_the_same_however_it_was_saved(text):
+    assert enrolments(text, "list", public_keys) == [Enrolment("ada", [KEY], True), Enrolment("bo", [], False)]
+
+
+@pytest.mark.parametrize("text", ["name\nada\nbo\n", "mail;name\na;ada\nb;bo\n", "name,\nada,\nbo,\n"])
+def test_names_alone_will_do(text):
+    assert [each.name for each in enrolments(text, "list", public_keys)] == ["ada", "bo"]
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("ada\nbo\n", "heading row"),
+        ("name\nada\nADA\n", "line 3: 'ADA' is listed twice"),
+        ("name,key\nada,ssh-ed25519 AAAA\n", "line 2: that is not a public key"),
+        ("name,role\nada,boss\n", "neither student nor teacher"),
+        ("name,role\n,student\n", "cannot be a name"),
+    ],
+)
+def test_a_bad_list_is_refused_with_its_line(text, said):
+    with pytest.raises(InputError, match=said):
+        enrolments(text, "list", public_keys)
+
+
+def test_keys_are_read_in_either_usual_form_and_a_private_one_is_refused():
+    assert public_keys(PRIVATE.export_public_key("rfc4716").decode()) == public_keys(f"# mine\n{KEY} é\n") == [KEY]
+    with pytest.raises(InputError, match="private key"):
+        public_keys(PRIVATE.export_private_key().decode())
+
+
+def test_a_student_cannot_be_made_a_teacher_and_a_failed_list_enrols_nobody():
+    roster = Roster()
+    roster.join("prof", None, passphrase=codes.hashed("got here first"))
+    with pytest.raises(InputError, match="is a student"):
+        roster.enrol([Enrolment("ada"), Enrolment("Prof", [KEY], True)])
+    assert [(each.name, each.is_teacher, each.keys) for each in roster.members()] == [("prof", False, ())]
+
+
+def test_the_commands_add_list_reset_and_remove(tmp_path):
+    (tmp_path / "key.pub").write_text(KEY)
+    assert command("add", "ada", "--key", tmp_path / "key.pub", "--teacher").split() == ["ada", "teacher", "key"]
+    assert "one-time code" in command("add", "--roster", "-", input="name\nbo\n")
+    roster = Roster()
+    assert command("reset", "ADA").split()[-1] == roster.get("ada").invitation
+    assert [each["keys"] for each in json.loads(command("list", "--format", "json"))["members"]] == [[], []]
+    (folder := roster.home_of(roster.get("bo"))).mkdir(parents=True)
+    assert "Nobody was removed" in command("remove", "bo", input="n\n") and folder.exists()
+    command("remove", "bo", "--yes")
+    assert not folder.exists() and roster.find("bo") is None
+    old = roster.code
+    assert command("code", "--new").strip() == roster.code != old
+    command("code", "--close")
+    assert not codes.is_code("", roster.code)
+
+
+def test_the_report_counts_students_and_keeps_names_as_text(clock):
+    roster, slip = Roster(), json.dumps({"sum-for-max": "=That adds."})
+    for member, score in zip(roster.enrol([Enrolment("=1+1"), Enrolment("bo")]), (0.0, 1.0), strict=True):
+        with closing(Store(roster.home_of(member) / PROGRESS_FILE)) as store:
+            store.put(
+                [Answered("a", 1e9, "viterbi.cell", "", 0, slip), Answered("b", 2e9, "viterbi.cell", "", score, slip)]
+            )
+    roster.enrol([Enrolment("absent"), Enrolment("boss", is_teacher=True)])
+    text = command("report")
+    assert "absent" in text and "boss" not in text and "(4 times)" in " ".join(text.split())
+    rows = list(csv.DictReader(io.StringIO(command("report", "--format", "csv"))))
+    assert [(row["name"], row["answers"], row["mastery"]) for row in rows] == [
+        ("'=1+1", "2", "0.0"),
+        ("bo", "2", "0.6"),
+    ]
+    assert command("report", "--format", "csv", "--table", "slips").endswith("2,4,viterbi.cell,'=That adds.\n")
+    assert json.loads(command("report", "--format", "json"))["students"][0]["name"] == "=1+1"
+
+
+def test_the_first_format_still_opens_and_a_newer_one_is_left_alone(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "class.sqlite")) as file:
+        file.executescript((Path(__file__).parent / "released" / "class-1.sql").read_text())
+        roster = Roster(tmp_path)
+        assert codes.matches("correct horse", roster.get("ada").passphrase)
+        assert roster.get("prof").is_teacher and roster.get("prof").keys and roster.get("bo").invitation and roster.code
+        file.execute("PRAGMA user_version = 2")
+    with pytest.raises(InputError, match="newer nlptutor"):
+        Roster(tmp_path)

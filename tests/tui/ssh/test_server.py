@@ -1,0 +1,256 @@
+"""One server for all of these, since it takes seconds to load the course."""
+
+import asyncio
+import shutil
+import signal
+import subprocess
+
+import asyncssh
+import psutil
+import pytest
+
+from lessons.record.rows import Answered, Place
+from tests.serving import MAP, LocalTerminal, RemoteTerminal, Replies, Server, until
+
+pytestmark = pytest.mark.xdist_group("ssh")
+needs_ssh = pytest.mark.skipif(not shutil.which("ssh"), reason="needs OpenSSH's client")
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    running = Server(tmp_path_factory.mktemp("server"), "--key-seconds", "1.5")
+    yield running
+    running.stop()
+
+
+def ssh(server, name, *options):
+    settings = ["StrictHostKeyChecking=no", f"UserKnownHostsFile={server.home}/known", "IdentityAgent=none"]
+    key = server.home / f"{name}.key"
+    if name in server.keys:
+        key.touch(0o600)
+        server.keys[name].write_private_key(key)
+    settings += [f"Port={server.port}", f"User={name}", "IdentitiesOnly=yes", f"IdentityFile={key}", "LogLevel=ERROR"]
+    return ["ssh", "-F", "none", *(f"-o{each}" for each in settings), *options]
+
+
+async def refused(server, name, *replies, keys=None):
+    dialogue = Replies(*replies)
+    with pytest.raises(asyncssh.PermissionDenied):
+        await server.connect(name, dialogue, keys)
+    return dialogue.heard
+
+
+@needs_ssh
+async def test_the_real_ssh_joins_by_code_resizes_and_comes_back_by_passphrase(server):
+    with LocalTerminal(*ssh(server, "ada", "127.0.0.1")) as ada:
+        await ada.sees("Class code:")
+        await ada.type(server.roster.code.upper() + "\n", "New passphrase:")
+        await ada.type("correct horse\n", "Once more:")
+        await ada.type("correct horse\n", MAP)
+        await ada.open_lesson()
+        await ada.turn_to(2)
+        ada.resize(120, 30)
+        await until(lambda: "page 2/" in ada.screen.display[0][90:] and "help" in ada.screen.display[29])
+        ada.send(b"\x11")
+        assert await ada.closed() == 0
+    assert b"correct horse" not in ada.received + server.roster.path.read_bytes()
+    with LocalTerminal(*ssh(server, "Ada", "127.0.0.1")) as ada:
+        await ada.sees("Passphrase:")
+        await ada.type("correct horse\n", "Continue: Viterbi decoding, page 2")
+    assert "'ada' joined from 127.0.0.1" in server.log
+
+
+@needs_ssh
+async def test_the_real_ssh_gets_no_command_file_or_forwarding(server):
+    server.enrol("bo")
+    marker = server.home / "marker"
+    for arguments in [
+        ["127.0.0.1", f"touch {marker}"],
+        ["-tt", "127.0.0.1", f"touch {marker}"],
+        ["-T", "127.0.0.1"],
+        ["-s", "127.0.0.1", "sftp"],
+        ["127.0.0.1", f"scp -f {server.roster.path}"],
+        ["-W", f"127.0.0.1:{server.port}", "127.0.0.1"],
+        ["-N", "-oExitOnForwardFailure=yes", "-R", f"{server.home}/socket:127.0.0.1:{server.port}", "127.0.0.1"],
+    ]:
+        command = ssh(server, "bo", *arguments)
+        done = await asyncio.to_thread(subprocess.run, command, input=b"", capture_output=True, timeout=60)
+        assert done.returncode != 0 and done.stdout == b"", arguments
+    assert not marker.exists() and not (server.home / "socket").exists()
+
+
+async def test_asyncssh_gets_no_command_file_or_forwarding(server):
+    server.enrol("cy")
+    async with server.connect("cy") as connection:
+        with pytest.raises(asyncssh.ChannelOpenError):
+            await connection.open_connection("127.0.0.1", server.port)
+        with pytest.raises(asyncssh.ChannelOpenError):
+            await connection.open_unix_connection(str(server.home / "socket"))
+        with pytest.raises(asyncssh.ChannelListenError):
+            await connection.start_server(lambda host, port: None, "127.0.0.1", 0)
+        with pytest.raises(asyncssh.ChannelOpenError):
+            await connection.start_sftp_client()
+    async with server.connect("cy") as connection:
+        done = await connection.run("id")
+        assert (done.exit_status, done.stdout) == (1, "") and "nothing else" in done.stderr
+
+
+async def test_a_newcomer_keeps_the_key_that_was_offered(server):
+    key = asyncssh.generate_private_key("ssh-ed25519")
+    await server.join("di", replies := Replies(server.roster.code, ""), [key])
+    assert key.get_fingerprint() in replies.heard
+    await server.join("di", keys=[key])
+    assert not server.roster.get("di").is_teacher
+
+
+async def test_the_class_code_opens_no_name_that_exists(server):
+    code, stranger = server.roster.code, [asyncssh.generate_private_key("ssh-ed25519")]
+    server.enrol("boss", teacher=True)
+    assert "did not offer" in await refused(server, "BOSS", code, "", keys=stranger)
+    replies = Replies(code, "short", "short", "long enough", "different", "long enough", "long enough")
+    await server.join("ed", replies)
+    assert "needs 8" in replies.heard and "differ" in replies.heard
+    assert "That is not it" in await refused(server, "ed", code)
+    server.roster.reset("ed")
+    assert "That is not it" in await refused(server, "ed", code)
+    assert "That is not it" in await refused(server, "nobody", "a guess")
+    assert server.roster.find("nobody") is None and "failed login as 'nobody'" in server.log
+
+
+async def test_of_two_who_take_one_name_together_one_gets_it(server):
+    class Hesitant(Replies):
+        async def kbdint_challenge_received(self, name, instructions, lang, prompts):
+            if len(prompts) == 2:
+                await server.join("fay", Replies(server.roster.code, "the first one", "the first one"))
+            return super().kbdint_challenge_received(name, instructions, lang, prompts)
+
+    with pytest.raises(asyncssh.PermissionDenied):
+        await server.connect("fay", late := Hesitant(server.roster.code, "the late one", "the late one"))
+    assert "just been taken" in late.heard
+
+
+async def test_a_reset_ends_the_connection_and_keeps_the_record(server):
+    gus = await server.join("gus")
+    await gus.open_lesson()
+    code = server.roster.reset("gus").invitation
+    await gus.sees("reset or removed")
+    await refused(server, "gus", keys=[server.keys["gus"]])
+    await server.join("gus", Replies(code, "a new passphrase", "a new passphrase"), showing="Continue: Viterbi")
+    assert "That is not it" in await refused(server, "gus", code)
+
+
+async def test_a_learner_sets_no_environment_and_holds_nothing_of_the_servers(server):
+    other = await server.join("hal")
+    await other.open_lesson()
+    wishes = {"NLPTUTOR_HOME": str(server.roster.home_of(server.roster.get("hal"))), "TEXTUAL_LOG": f"{server.home}/x"}
+    ida = await server.join("../ida", env=wishes, showing="Start: ")
+    await until(lambda: "help" in ida.screen.display[23], lambda: "the server's LINES was inherited")
+    assert not (server.home / "x").exists() and not (server.home / "textual.log").exists()
+    assert not ida.process.net_connections("inet")
+    own = str(server.roster.home_of(server.roster.get("../ida")))
+    assert all(file.path.startswith(own) or file.path.endswith("/log") for file in ida.process.open_files())
+    assert not server.rows("../ida", Place)
+
+
+async def test_bytes_that_are_no_text_and_an_absurd_size_do_no_harm(server):
+    jo = await server.join("jo")
+    jo.send(b"\xff\xfe\xc3")
+    jo.channel.change_terminal_size(10**6, 10**6)
+    jo.channel.send_signal("KILL")
+    jo.channel.send_break(1)
+    jo.resize(80, 24)
+    await jo.type("?", "Help")
+
+
+async def test_a_dropped_connection_ends_its_process_and_keeps_its_answers(server):
+    kim = await server.join("kim")
+    await kim.open_lesson()
+    await kim.turn_to(5)
+    await kim.type("0.5\r", "✗")
+    kim.connection.abort()
+    await until(lambda: not kim.process.is_running(), seconds=5)
+    assert len(server.rows("kim", Answered)) == 1
+
+
+async def test_a_crash_ends_one_connection_and_shows_no_traceback(server):
+    lee, mo = await server.join("lee"), await server.join("mo")
+    lee.process.send_signal(signal.SIGSEGV)
+    assert await lee.closed() == 1
+    assert b"\x1b[?1049l" in lee.received[-250:] and b"connect again" in lee.received
+    await mo.type("?", "Help")
+
+
+async def test_a_process_that_takes_no_more_keys_holds_nobody_up(server):
+    ned, oz = await server.join("ned"), await server.join("oz")
+    ned.process.suspend()  # as if in a computation that never ends
+    ned.send(b"j" * 200_000)
+    await oz.open_lesson()
+    ned.connection.abort()
+    await until(lambda: not ned.process.is_running(), seconds=5)
+
+
+async def test_a_fourth_connection_ends_the_first(server):
+    first, *_ = [await server.join("pat") for _ in range(4)]
+    await first.sees("connected again elsewhere")
+
+
+async def test_a_teacher_leads_three_students_through_a_vote(server):
+    server.enrol("teacher", teacher=True)
+    teacher, one, two = [await server.join(name) for name in ("teacher", "student-one", "student-two")]
+    await teacher.type("T", "Start leading")
+    await teacher.type("\r", "leading")
+    await teacher.open_lesson()
+    await teacher.turn_to(3)
+    await teacher.type(" ", "step 2/")
+    await one.sees("step 2/", "● live")
+    await two.sees("step 2/")
+    await two.type("b", "step 1/", "F rejoins")
+    await teacher.type(" ", "step 3/")
+    three = await server.join("student-three", showing="step 3/")
+    await one.sees("step 3/")
+    await two.type("F", "step 3/", "● live")
+    await teacher.type("T", "Ask for v(2, V), the next step")
+    await teacher.type("\r", "answered")
+    for student in (one, two, three):
+        await student.sees("A question for the class", "v(2, V) =")
+    await one.type("0.0696\r\r", "Your answer is in")
+    await two.type("0.0672\r", "Your answer is in")
+    for _ in range(2):
+        one.connection.abort()
+        one = await server.join("student-one", showing="Your answer is in: 0.0696")
+    await three.type("0.0696\r", "Your answer is in")
+    await teacher.sees("2 ■■■■■■■□□□ ✗ That adds the ways in", "1 ■■■□□□□□□□ ✓ Right")
+    assert "student-" not in teacher.text and "0.0672" not in teacher.text
+    teacher.connection.abort()
+    teacher = await server.join("teacher", showing="1 ■■■□□□□□□□ ✓ Right")
+    await teacher.type(" ", "The answer: 0.0672")
+    await one.sees("you wrote 0.0696", "adds the ways in")
+    await teacher.type(" ", "step 3/")
+    await three.sees("step 3/", "● live")
+    teacher.send(b"\x11")
+    await two.sees("The live lesson is over")
+    assert [(row.skill, row.score) for row in server.rows("student-one", Answered)] == [("viterbi.cell", 0)]
+
+
+async def test_a_restart_keeps_the_host_key_and_the_records_and_limits_hold(tmp_path):
+    server = Server(tmp_path)
+    try:
+        quin = await server.join("quin")
+        await quin.open_lesson()
+        greeting, processes = server.greeting, psutil.Process(server.process.pid).children(recursive=True)
+        assert await asyncio.to_thread(server.stop) == 0
+        await quin.sees("The server is stopping")
+        assert not any(process.is_running() for process in processes) and "Traceback" not in server.log
+        assert (tmp_path / "class" / "host_key").stat().st_mode & 0o077 == 0
+
+        server.options = ["--connections", "1", "--idle-minutes", "0.08"]
+        server.start()
+        assert server.greeting == greeting
+        server.enrol("rae")
+        rae = RemoteTerminal(await server.connect("rae"))
+        quin = await server.join("quin", showing="Continue: Viterbi")
+        await rae.open()
+        await rae.sees("The server is full")
+        await quin.sees("idle minutes")
+    finally:
+        server.stop()

@@ -1,0 +1,194 @@
+"""A live lesson with the server's part in this process, so that every path is quick to try."""
+
+import json
+from random import Random
+
+import pytest
+
+from engine import catalog
+from lessons import course
+from lessons.classroom.live import LiveLesson, Seat
+from lessons.classroom.roster import Member
+from lessons.record.progress import Progress
+from lessons.record.rows import Answered
+from lessons.record.store import Store
+from lessons.walkthrough import Walkthrough
+from tests.driving import Learner
+from tui.live.following import Following
+from tui.live.leading import Leading
+from tui.screens.course_map import CourseMap
+from tui.screens.explore import ExploreScreen
+from tui.screens.lesson import LessonScreen
+from tui.shell import Shell
+from tui.ssh.link import encoded
+
+
+class Room:
+    def __init__(self, folder):
+        self.folder, self.lesson, self.people, self.woken = folder, LiveLesson(), {}, {}
+
+    def enter(self, name):
+        room, member = self, Member(name, name, name.startswith("teacher"))
+
+        class Person(Learner):
+            def press(self, *keys):
+                for key in keys:
+                    super().press(key)
+                    room.settle()
+
+        shell = Shell(Progress(Store(self.folder / f"{name}.sqlite")), Random(name))
+        shell.push(CourseMap(shell))
+        seat = Seat(member, lambda: self.woken.setdefault(seat))
+
+        def send(message):
+            self.lesson.hear(seat, json.loads(encoded(message)))
+
+        live = Leading(shell, member, send, self.folder) if member.is_teacher else Following(shell, member, send)
+        shell.companion, person = live, Person(shell)
+        self.people[seat], person.send = person, send
+        self.lesson.arrive(seat)
+        self.settle()
+        return person
+
+    def settle(self):
+        while self.woken:
+            seat, _ = self.woken.popitem()
+            self.people[seat].shell.companion.hear(json.loads(encoded(self.lesson.seen_from(seat))))
+            self.people[seat].lines()
+
+
+@pytest.fixture
+def room(tmp_path):
+    return Room(tmp_path)
+
+
+@pytest.fixture
+def teacher(room):
+    leader = room.enter("teacher")
+    leader.open(LessonScreen(leader.shell, "viterbi-decoding"))
+    leader.press("T", "enter", "]", "]")
+    return leader
+
+
+def choose(teacher, text):
+    if "Teaching" not in teacher.lines()[0]:
+        teacher.press("ctrl+t")
+    teacher.click(text)
+    teacher.press("shift")  # any key lets the room settle
+
+
+def test_a_student_sees_the_teachers_step_cell_table_notation_and_edit(room, teacher):
+    student = room.enter("ada")
+    for key in ["space", "left", "down", "tab", "R", "right", "R", "f", "G", "tab", "tab", "]", "["]:
+        teacher.press(key)
+        assert student.lines()[2:-1] == teacher.lines()[2:-1], key
+    stepping = teacher.shell.screen.activity
+    stepping.change_to(stepping.walk.run.changed({"observations": "cheer cheer fans"}))
+    teacher.press("g")
+    assert "3 fans" in student.text and "3 fans" in room.enter("late").text
+    stepping.change_to(stepping.original.run)
+    teacher.press("g")
+    assert "3 cheer" in student.text
+
+
+@pytest.mark.parametrize("algorithm", list(catalog.TITLES)[::4])
+def test_a_student_follows_any_algorithm_through_its_views(room, teacher, algorithm):
+    student = room.enter("ada")
+    teacher.open(ExploreScreen(teacher.shell, Walkthrough.whole(run := catalog.run(algorithm))))
+    mine = teacher.shell.screen.stepping.board
+    for key in ["space", "G", *["tab"] * len(run.trace.views)]:
+        teacher.press(key)
+        theirs = student.shell.screen.stepping.board
+        assert (theirs.view.title, theirs.cursor.name) == (mine.view.title, mine.cursor.name)
+        assert "● live" in student.lines()[0]
+
+
+def test_a_student_who_roams_is_left_alone_until_a_question_and_loses_nothing(room, teacher):
+    student = room.enter("ada")
+    student.press("q", "s")
+    teacher.press("space")
+    assert "Progress" in student.lines()[0] and "F rejoins" in student.lines()[0]
+    choose(teacher, "the next step")
+    assert "A question for the class" in student.text
+    teacher.press("q")
+    assert "step 2/" in student.lines()[0]
+    student.press("q")
+    assert "Progress" in student.lines()[0]
+
+
+def test_an_exam_is_not_interrupted(room):
+    student, teacher = room.enter("ada"), room.enter("teacher")
+    student.press("m")
+    choose(teacher, "fresh numbers")
+    assert "Test me" in student.lines()[0] and "of 1 answered" in teacher.text
+
+
+def test_voting_again_shows_the_shift_and_only_the_first_answer_is_recorded(room, teacher):
+    ada, bo = room.enter("ada"), room.enter("bo")
+    teacher.press("space", "space")
+    choose(teacher, "v(2, V), the next step")
+    ada.press("enter")
+    ada.answer("nonsense")
+    assert "0 of 2 answered" in teacher.text
+    ada.answer("0.0696")
+    bo.answer("123")
+    assert "That adds the ways in" in teacher.words and "some other way" in teacher.words and "123" not in teacher.text
+    teacher.press("h")
+    assert "adds" not in teacher.text and "2 of 2 answered" in teacher.text
+    teacher.press("h", "v")
+    assert "Talk it over" in ada.text and "✗" not in ada.text
+    ada.answer("0.0672")
+    assert "1 ■■■■■■■■■■ was 0 ✓ Right" in teacher.words
+    teacher.press("space")
+    assert "✓ Right." in ada.text and "Not answered" in bo.text
+    assert [row.score for row in ada.shell.progress.store.rows(Answered)] == [0]
+    teacher.press("w")
+    assert "Why v(2, V)?" in bo.text and "● live" in bo.text
+
+
+def test_a_twin_has_new_numbers_and_individual_numbers_differ_but_last(room, teacher):
+    ada, bo = room.enter("ada"), room.enter("bo")
+    choose(teacher, "the next step")
+    first = ada.text
+    teacher.press("n")
+    assert first != ada.text == bo.text
+    teacher.press("q")
+    choose(teacher, "Numbers in a question")
+    choose(teacher, "the next step")
+    assert bo.text != ada.text == room.enter("ada").text
+
+
+def test_every_question_of_a_lesson_can_be_posed_and_answered(room, teacher):
+    ada, posed = room.enter("ada"), 0
+    for _ in teacher.shell.screen.lesson.pages:
+        teacher.press("ctrl+n", "ctrl+t")
+        if "the question on this screen" not in teacher.text:
+            teacher.press("escape")
+            continue
+        choose(teacher, "the question on this screen")
+        question = ada.shell.screen.question
+        for blank in question.blanks:
+            ada.press(*blank.expected.split(), "enter") if question.options else ada.answer(blank.expected)
+        assert "1 ■■■■■■■■■■ ✓ Right" in teacher.words
+        teacher.press("space", "space")
+        posed += 1
+    assert posed >= 5 + len(course.entry("viterbi-decoding").practice) // 2
+
+
+def test_a_student_cannot_lead_nor_answer_after_the_reveal(room, teacher):
+    ada = room.enter("ada")
+    choose(teacher, "the next step")
+    poll = ada.shell.screen.poll
+    teacher.press("space")
+    for message in [{"do": "lead"}, {"do": "stop"}, {"do": "poll", "poll": None}]:
+        ada.send(message)
+    ada.send({"do": "vote", "poll": poll["id"], "vote": [["0.056"], "right", "Right"]})
+    ada.press("T")
+    assert "0 of 1 answered" in teacher.text and "Teaching" not in ada.text
+
+
+def test_another_teacher_follows_and_can_take_over(room, teacher):
+    ada, other = room.enter("ada"), room.enter("teacher-two")
+    choose(other, "Take over from teacher")
+    other.press("space")
+    assert "step 2/" in ada.text and "step 2/" in teacher.text and "● live" in teacher.text

@@ -1,0 +1,1 @@
+"""A live lesson, from inside one learner's tutor."""

@@ -1,0 +1,91 @@
+"""A teacher's side: tell the class where the screen stands, and put questions to it."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from lessons.classroom import polls
+from lessons.classroom.live import Json, Poll
+from lessons.classroom.roster import Member
+from tui.live.following import Following
+from tui.live.position import followable, placed, position_of
+from tui.live.tally import TallyScreen
+from tui.shell import Shell
+
+
+class Leading(Following):
+    """While someone else leads, a teacher follows like a student."""
+
+    context = "Teaching"
+
+    def __init__(self, shell: Shell, member: Member, send: Callable[[Json], None], class_folder: Path) -> None:
+        super().__init__(shell, member, send)
+        self.class_folder = class_folder
+        self._told: Json | None = None
+        self._tally: TallyScreen | None = None
+        self._is_new = True
+
+    @property
+    def is_leading(self) -> bool:
+        return bool(self.state["is_leading"])
+
+    def hear(self, state: Json) -> None:
+        is_new, self._is_new = self._is_new, False
+        if not state["is_leading"]:
+            self._told = None
+            super().hear(state)
+            return
+        self.state = state
+        if is_new and state["position"]:  # back after a lost connection
+            self.shell.push(placed(self.shell, None, state["position"]))
+
+    def keep_up(self) -> None:
+        if self._tally and self._tally not in self.shell.screens and self.is_leading:
+            self.change_poll(None)
+        self._show_tally(self.state["poll"] if self.is_leading else None)
+        if not self.is_leading:
+            super().keep_up()
+            return
+        self.drop(self._voting)
+        if (screen := followable(self.shell.screens)) and (position := position_of(screen)) != self._told:
+            self._told = position
+            self.send({"do": "move", "position": position})
+
+    def _show_tally(self, poll: Poll | None) -> None:
+        shown = self._tally
+        if shown and poll and shown.poll["id"] == poll["id"]:
+            shown.state = self.state
+            return
+        self.drop(shown)
+        self._tally = None
+        if poll:
+            self._tally = TallyScreen(self.shell, self.state, self.change_poll, bool(shown and shown.is_hidden))
+            self.shell.push(self._tally)
+
+    def lead(self) -> None:
+        self.send({"do": "lead"})
+
+    def stop(self) -> None:
+        self.send({"do": "stop"})
+
+    def change_poll(self, poll: Poll | None) -> None:
+        """A question that cannot be made fails here, before the class sees it."""
+        if poll:
+            polls.question_of(poll, "")
+        if not self.is_leading:
+            self.lead()
+        elif poll is None:  # at once, or the next frame would open the tally again
+            self.state = self.state | {"poll": None}
+        self.send({"do": "poll", "poll": poll})
+
+    def status(self) -> str:
+        if self.is_leading:
+            return f"● leading {self.state['students']}"
+        return super().status() or ("T teach" if len(self.shell.screens) == 1 else "")
+
+    def do_menu(self) -> None:
+        from tui.live.menu import TeacherMenu
+
+        if isinstance(self.shell.screen, TeacherMenu):
+            self.shell.do_back()
+        else:
+            self.shell.push(TeacherMenu(self))

@@ -1,0 +1,104 @@
+"""The screen that a teacher projects while the class answers. It shows counts, and never a name or typed text."""
+
+from collections.abc import Callable, Sequence
+
+from engine.errors import InputError
+from lessons.classroom import polls
+from lessons.classroom.live import Bar, Json, Poll
+from lessons.questions.posing import new_seed
+from tui.activities.options import Options
+from tui.activities.solution import working_screen
+from tui.frame import Frame, Handler
+from tui.screens.hosting import joined
+from tui.shell import Hint, Screen, Shell
+from tui.text import Line, Role, Span, bar, counted, wrap
+
+BAR_WIDTH = 10
+
+
+class TallyScreen(Screen):
+    context = "Poll"
+    title = "The class answers"
+
+    def __init__(self, shell: Shell, state: Json, change: Callable[[Poll | None], None], is_hidden: bool) -> None:
+        self.shell, self.state, self._change, self.is_hidden = shell, state, change, is_hidden
+        self.question = polls.question_of(self.poll, "")
+
+    @property
+    def poll(self) -> Poll:
+        poll: Poll = self.state["poll"]
+        return poll
+
+    def status(self) -> str:
+        answered = sum(students for students, _, _ in self.state["tally"])
+        again = f"vote {self.poll['round']}" * (self.poll["round"] > 1)
+        return joined(again, f"{answered} of {self.state['students']} answered")
+
+    def draw(self, width: int, height: int) -> Frame:
+        """The bars have first call on the room, and then the options."""
+        question, is_revealed = self.question, self.poll["is_revealed"]
+        above = wrap(question.prompt, width, "strong")
+        if self.poll["is_individual"]:
+            above += wrap("Everyone has other numbers. This is one of the questions.", width, "dim")
+        if question.options:
+            right = list(map(int, question.blanks[0].expected.split())) if is_revealed else []
+            above += Options(question.kind, question.options, lambda: None).draw(width, right)
+        elif is_revealed:
+            working = question.working()[-1:] if question.kind == "number" else []
+            above += [line for text in [f"The answer: {question.answer}", *working] for line in wrap(text, width)][:5]
+        above = above[: height // 2 + 2]
+        return Frame([*above, [], *self._bars(width, height - len(above) - 1)])
+
+    def _bars(self, width: int, height: int) -> list[Line]:
+        tally = [Bar(*each) for each in self.state["tally"]]
+        if self.is_hidden and not self.poll["is_revealed"]:
+            return [[Span("The bars are hidden until the answer is revealed.", "dim")]]
+        if not tally:
+            return [[Span("No answers yet.", "dim")]]
+        before = {group: students for students, group, _ in self.state["earlier"]}
+        blocks = [_drawn(each, tally, before, width) for each in tally]
+        if sum(map(len, blocks)) > height:
+            blocks = [[[*block[0], Span("…" * (len(block) > 1))]] for block in blocks]
+        lines = [line for block in blocks for line in block]
+        if len(lines) > height:
+            rest = sum(each.students for each in tally[height - 1 :])
+            lines[height - 1 :] = [[Span(f"and {counted(rest, 'more answer')}", "dim")]]
+        return lines
+
+    def handlers(self) -> list[Handler]:
+        return [self]
+
+    def hints(self) -> list[Hint]:
+        twin = [("n", "twin")] * polls.can_vary(self.poll["topic"])
+        if self.poll["is_revealed"]:
+            return [("space", "go on"), *twin, *[("w", "the working")] * bool(self.question.scene), ("v", "vote again")]
+        return [("space", "reveal"), ("v", "vote again"), *twin, ("h", "hide bars"), ("q", "end the vote")]
+
+    def do_reveal(self) -> None:
+        self._change(None if self.poll["is_revealed"] else {**self.poll, "is_revealed": True})
+
+    def do_again(self) -> None:
+        if not self.state["tally"]:
+            raise InputError("Nobody has answered in this round yet.")
+        self._change(polls.again(self.poll))
+
+    def do_twin(self) -> None:
+        self._change(polls.twin(self.poll, new_seed(self.shell.rng)))
+
+    def do_hide(self) -> None:
+        self.is_hidden = not self.is_hidden
+
+    def do_working(self) -> None:
+        self.shell.replace(working_screen(self.shell, self.question))
+
+
+def _drawn(one: Bar, tally: Sequence[Bar], before: dict[str, int], width: int) -> list[Line]:
+    sign, role = _sign(one.group)
+    earlier = f"was {before.get(one.group, 0):<3} " if before else ""
+    share = one.students / sum(each.students for each in tally)
+    lead = [Span(f"{one.students:>3} ", "strong"), *bar(max(share, 1 / BAR_WIDTH), BAR_WIDTH)]
+    return wrap(one.label, width - 1, lead=[*lead, Span(f" {earlier}", "dim"), Span(f"{sign} ", role)])
+
+
+def _sign(group: str) -> tuple[str, Role]:
+    return ("✓", "right") if group == "right" else ("✗", "wrong")

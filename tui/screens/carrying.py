@@ -1,0 +1,61 @@
+"""Take a record to another machine, and bring one here, as a block of text."""
+
+from engine.errors import InputError
+from lessons.record import carrying
+from tui.entry import Entry
+from tui.frame import Frame
+from tui.screens.reference import TextScreen
+from tui.shell import Hint, Screen, Shell
+from tui.text import Line, Span, counted, wrap
+
+_THERE = "On the other machine, press s and v on the course map and paste it, or run: nlptutor progress import -"
+_HERE = (
+    "Paste the block here. To get it, press s and c on the other machine's course map, "
+    "or run there: nlptutor progress export --block\n\nIt is merged with your record, and nothing is lost."
+)
+
+
+def copy_record(shell: Shell) -> None:
+    block = carrying.block(shell.progress.store.everything())
+
+    def lines(width: int) -> list[Line]:
+        return [*wrap(_THERE, width, "dim"), [], *wrap(block, width)]
+
+    shell.push(TextScreen(shell, "Your record, to copy", lines))
+    shell.copy(block)
+
+
+class PasteScreen(Screen):
+    title = "Bring your record here"
+
+    def __init__(self, shell: Shell) -> None:
+        self.shell, self._text = shell, ""
+        self._line = Entry(passes="?", on_change=self._typed)  # some terminals paste key by key
+
+    def _typed(self) -> None:
+        text, self._line.text = self._line.text, ""
+        self.paste(text)
+
+    def paste(self, text: str) -> None:
+        """A long block may come in several pastes."""
+        self._text = (self._text + text)[-carrying.MOST_BYTES :]
+        if carrying.END not in self._text:
+            return
+        text, self._text = self._text[max(self._text.rfind(carrying.BEGIN), 0) :], ""
+        try:
+            rows = carrying.rows_in(text)
+        except InputError as fault:
+            raise InputError(f"Cannot import it: {fault}") from None
+        changed = self.shell.progress.store.put(rows)
+        self.shell.do_back()
+        self.shell.notice = f"Read {counted(len(rows), 'record')}; {changed:,} new or newer."
+
+    def draw(self, width: int, height: int) -> Frame:
+        waiting = f"{counted(len(self._text), 'character')} so far; it ends with {carrying.END}."
+        return Frame([*wrap(_HERE, width), [], [Span(waiting * bool(self._text), "accent")]])
+
+    def entry(self) -> Entry:
+        return self._line
+
+    def hints(self) -> list[Hint]:
+        return [("esc", "back")]

@@ -1,0 +1,77 @@
+"""The server's hold on the nursery, and on the terminal of each process that it starts."""
+
+import asyncio
+import fcntl
+import json
+import os
+import socket
+import struct
+import subprocess
+import sys
+import termios
+from contextlib import suppress
+
+from engine.errors import InputError
+from lessons.classroom.live import Json
+from tui.ssh.confinement import allowed_environment
+
+LARGEST_SCREEN = (500, 200)
+
+
+class Spawner:
+    def __init__(self) -> None:
+        self._process: subprocess.Popen[bytes] | None = None
+        self._socket: socket.socket | None = None
+        self._starting = asyncio.Lock()
+
+    async def ready(self) -> None:
+        """Starts the nursery, and starts it again should it ever have died."""
+        async with self._starting:
+            if self._process and self._process.poll() is None:
+                return
+            self.close()
+            self._socket, theirs = socket.socketpair()
+            with theirs:
+                self._process = subprocess.Popen(
+                    [sys.executable, "-P", "-m", "tui.ssh.nursery", str(theirs.fileno())],
+                    stdin=subprocess.DEVNULL,
+                    pass_fds=[theirs.fileno()],
+                    env=allowed_environment(os.environ),
+                    cwd="/",
+                    start_new_session=True,  # ctrl+c is for the server, which then ends everything in order
+                )
+            if not await asyncio.to_thread(self._socket.recv, 1):
+                raise InputError("The process that runs the tutor for learners did not start; its error is above.")
+
+    def start(self, ticket: str, request: Json, terminal: int, line: int) -> None:
+        self._send(request | {"start": ticket}, [terminal, line])
+
+    def end(self, ticket: str) -> None:
+        with suppress(OSError):
+            self._send({"end": ticket}, [])
+
+    def _send(self, request: Json, descriptors: list[int]) -> None:
+        assert self._socket is not None
+        body = json.dumps(request).encode()
+        socket.send_fds(self._socket, [b"%8d" % len(body) + body], descriptors)
+
+    def close(self) -> None:
+        """The nursery ends its children when its socket closes."""
+        if self._socket and self._process:
+            self._socket.close()
+            self._process.wait()
+
+
+def new_terminal() -> tuple[int, int]:
+    """Keys typed before the tutor has started must wait for it: not be echoed, edited or taken for signals."""
+    near, far = os.openpty()
+    modes = termios.tcgetattr(far)
+    modes[0] &= ~(termios.IXON | termios.ICRNL)
+    modes[3] &= ~(termios.ECHO | termios.ICANON | termios.ISIG | termios.IEXTEN)
+    termios.tcsetattr(far, termios.TCSANOW, modes)
+    return near, far
+
+
+def resize(terminal: int, width: int, height: int) -> None:
+    width, height = min(width or 80, LARGEST_SCREEN[0]), min(height or 24, LARGEST_SCREEN[1])
+    fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("HHHH", height, width, 0, 0))
