@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Array
+from engine.errors import InputError, listing, quoted
 from engine.inputs import END, START
 
 LONGEST_AFFIX = 3
@@ -19,29 +20,61 @@ def shape(word: str) -> str:
     return re.sub(r"(.)\1+", r"\1", "".join(marks))
 
 
-def _affix_lengths(word: str) -> range:
-    return range(1, min(LONGEST_AFFIX, len(word) - 1) + 1)
+class Probe(NamedTuple):
+    """Looks at one word, so many places from the one to be tagged."""
+
+    offset: int
+    feature: Callable[[str], str]  # empty if none fires
 
 
-def _neighbours(words: Sequence[str], t: int) -> list[str]:
-    before, after = words[t - 1].lower() if t else START, words[t + 1].lower() if t + 1 < len(words) else END
-    return [f"before={before}", f"after={after}"]
+def _prefix(n: int) -> Probe:
+    return Probe(0, lambda word: f"prefix={word[:n].lower()}" if len(word) > n else "")
 
 
-TEMPLATES: dict[str, Callable[[Sequence[str], int], list[str]]] = {
-    "word": lambda words, t: [words[t]],
-    "lower": lambda words, t: [f"lower={words[t].lower()}"],
-    "prefix": lambda words, t: [f"prefix={words[t][:n].lower()}" for n in _affix_lengths(words[t])],
-    "suffix": lambda words, t: [f"suffix={words[t][-n:].lower()}" for n in _affix_lengths(words[t])],
-    "shape": lambda words, t: [f"shape={shape(words[t])}"],
-    "neighbours": _neighbours,
+def _suffix(n: int) -> Probe:
+    return Probe(0, lambda word: f"suffix={word[-n:].lower()}" if len(word) > n else "")
+
+
+def _named(kind: str, offset: int, look: Callable[[str], str]) -> Probe:
+    return Probe(offset, lambda word: f"{kind}={look(word)}")
+
+
+TEMPLATES: dict[str, list[Probe]] = {
+    "word": [Probe(0, str)],
+    "lower": [_named("lower", 0, str.lower)],
+    "prefix": [_prefix(n + 1) for n in range(LONGEST_AFFIX)],
+    "suffix": [_suffix(n + 1) for n in range(LONGEST_AFFIX)],
+    "shape": [_named("shape", 0, shape)],
+    "neighbours": [_named("before", -1, str.lower), _named("after", 1, str.lower)],
+    "far-neighbours": [_named("before2", -2, str.lower), _named("after2", 2, str.lower)],
+    "neighbour-shapes": [_named("before-shape", -1, shape), _named("after-shape", 1, shape)],
 }
 USUAL_TEMPLATES = ("word", "suffix", "shape", "neighbours")
 
 
+def check_templates(names: Sequence[str]) -> None:
+    if stranger := next((name for name in names if name not in TEMPLATES), None):
+        raise InputError(f"templates holds {quoted(stranger)}. Choose from: {listing(TEMPLATES)}.")
+
+
+def template_of(feature: str) -> str:
+    """The template that makes a feature such as suffix=ing; empty if none does."""
+    kind, mark, _ = feature.partition("=")
+    makers = (
+        name for name, probes in TEMPLATES.items() if any(p.feature("word").startswith(f"{kind}=") for p in probes)
+    )
+    return next(makers, "") if mark else ""
+
+
 def features_of(words: Sequence[str], templates: Sequence[str]) -> list[dict[str, float]]:
     """For each position, the features that fire there and their values."""
-    return [dict(Counter(name for each in templates for name in TEMPLATES[each](words, t))) for t in range(len(words))]
+    probes = [probe for name in templates for probe in TEMPLATES[name]]
+
+    def word(t: int) -> str:
+        return START if t < 0 else words[t] if t < len(words) else END
+
+    found = ((feature(word(t + offset)) for offset, feature in probes) for t in range(len(words)))
+    return [dict(Counter(filter(None, here))) for here in found]
 
 
 class Firing(NamedTuple):

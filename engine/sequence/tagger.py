@@ -25,7 +25,7 @@ from engine.inputs import (
     check_length,
 )
 from engine.inputs.fields import from_text
-from engine.sequence.features import TEMPLATES, USUAL_TEMPLATES, features_of
+from engine.sequence.features import TEMPLATES, USUAL_TEMPLATES, check_templates, features_of, template_of
 from engine.sequence.loglinear import Expectation, Weights, fit, training_set
 
 MOST_LABELS = 50
@@ -72,8 +72,7 @@ class WeightedProblem(Problem):
         at_most(MOST_LABELS, len(labels), f"The labels in {source}")
         if START in labels:
             raise InputError(f"labels: {START} stands for the start of the sentence, so it cannot be a label.")
-        if stranger := next((name for name in self.templates or () if name not in TEMPLATES), None):
-            raise InputError(f"templates holds {quoted(stranger)}. Choose from: {listing(TEMPLATES)}.")
+        check_templates(self.templates or ())
         if self.learning_rate * self.l2 > 1:
             raise InputError("learning_rate × l2 is above 1, so a step would pull the weights past 0. Lower either.")
 
@@ -170,9 +169,7 @@ class TaggerProblem(WeightedProblem):
         if self.train:
             unused = [key for key in ("labels", *WEIGHT_KEYS, "features") if getattr(self, key)]
             return [f"The model is learnt from train, without {listing(unused)}."] if unused else []
-        kinds = {name.partition("=")[0] for name in self.weighted_features() if "=" in name}
-        needed = {"neighbours" if kind in ("before", "after") else kind for kind in kinds}
-        idle = sorted(needed & set(TEMPLATES) - set(self.template_names))
+        idle = sorted(set(map(template_of, self.weighted_features())) - {"", *self.template_names})
         return [f"Some weights are for {listing(idle)} features, which templates leaves out."] if idle else []
 
 
