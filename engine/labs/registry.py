@@ -24,6 +24,10 @@ _ENTRIES = {
     "classify/perceptron": Entry("Perceptron", "classify.perceptron", (3,)),
     "classify/voted-perceptron": Entry("Voted perceptron", "classify.voted_perceptron", (3,)),
     "classify/logistic-regression": Entry("Logistic regression", "classify.logistic_regression", (3,)),
+    "tag": Entry("Tagging", "tag.task"),
+    "tag/hmm": Entry("Hidden Markov model", "tag.hmm", (4,)),
+    "tag/memm": Entry("Maximum entropy Markov model", "tag.memm", (4,)),
+    "tag/crf": Entry("Conditional random field", "tag.crf", (5,)),
 }
 
 

@@ -1,0 +1,1 @@
+"""The lab that tags each word of a sentence."""

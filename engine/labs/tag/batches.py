@@ -1,0 +1,61 @@
+"""Many sentences through one trellis: each step of a pass handles the same position of them all."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.arrays import Array, first_best
+
+CACHED_MOVES = 100_000  # sentences × tags² in a step of decoding, which then stays in the processor's cache
+
+
+class Batch(NamedTuple):
+    """Rows are tokens: first words, then second words, and so on. Longer sentences come first, so none is padded."""
+
+    tokens: Array  # (row): its place in the running text
+    times: list[slice]  # the rows of each position
+    lasts: Array  # (sentence): the row of its last word
+    before: Array  # (row after the first position): the row of the word before
+
+
+def batches(lengths: Sequence[int], size: int) -> Iterator[Batch]:
+    """Sentences of like length go together."""
+    counts = np.array(lengths)
+    starts, order = np.cumsum(counts) - counts, np.argsort(-counts, kind="stable")
+    for at in range(0, len(order), size):
+        chosen = order[at : at + size]
+        time, sentence = np.nonzero(np.arange(counts[chosen[0]])[:, None] < counts[chosen])
+        edges = np.concatenate([[0], np.cumsum(np.bincount(time))])
+        times = [slice(*pair) for pair in pairwise(edges.tolist())]
+        lasts = edges[counts[chosen] - 1] + np.arange(len(chosen))
+        yield Batch(starts[chosen][sentence] + time, times, lasts, (edges[time - 1] + sentence)[len(chosen) :])
+
+
+def _viterbi(batch: Batch, start: Array, move: Array, best: Array) -> Array:
+    """`best` (tag, row) comes holding the emissions. Pointers are worked out only along the winning paths."""
+    best[:, batch.times[0]] += start[:, None]
+    for before, now in pairwise(batch.times):
+        going_on = best[:, None, before.start : before.start + now.stop - now.start]
+        best[:, now] += (going_on + move[:, :, None]).max(axis=0)
+    path, later = np.empty(len(batch.tokens), dtype=int), np.empty(0, dtype=int)
+    for now in reversed(batch.times):
+        best[:, now.start : now.start + len(later)] += move[:, later]
+        path[now] = later = first_best(best[:, now], logs=True)
+    return path
+
+
+def decode(lengths: Sequence[int], start: Array, move: Array, emit: Array, end: Array) -> Array:
+    """The best tag of each token of the running text. All weights are logs, and `emit` is (token, tag)."""
+    tags = np.empty(len(emit), dtype=int)
+    for batch in batches(lengths, max(CACHED_MOVES // move.size, 16)):
+        best = emit[batch.tokens].T.copy()
+        best[:, batch.lasts] += end[:, None]
+        tags[batch.tokens] = _viterbi(batch, start, move, best)
+    return tags
+
+
+def by_sentence(tags: Array, names: Sequence[str], lengths: Sequence[int]) -> list[list[str]]:
+    named = np.array(names, dtype=object)[tags].tolist()
+    return [named[start:stop] for start, stop in pairwise([0, *np.cumsum(lengths).tolist()])]

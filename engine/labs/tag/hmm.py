@@ -1,0 +1,151 @@
+"""An HMM by counting. The ending of a word stands in for the counts that it lacks."""
+
+from collections.abc import Sequence
+from itertools import chain
+
+import numpy as np
+from pydantic import Field
+
+from engine import catalog
+from engine.arrays import Array, log
+from engine.catalog import Run
+from engine.inputs import Number, TaggedSentence, Whole
+from engine.jobs.watch import Watch
+from engine.labs.lab import Model, Parameters
+from engine.labs.results import Item, Sheet
+from engine.labs.tag.batches import by_sentence, decode
+from engine.labs.tag.reading import TagSettings
+from engine.labs.tag.task import words_of
+from engine.sequence.estimates import estimate
+from engine.sequence.hmm import Hmm
+from engine.sequence.hmm_train import count, numbered
+from engine.sequence.lattice import Lattice, posteriors
+
+SHORTER_ENDING = 5  # how many words the guess from an ending counts as, in the guess from the next longer one
+OTHER_CASE = 1  # likewise the guess from the ending, beside the counts of the same word in lower case
+LISTED = 6
+
+
+class HmmSettings(TagSettings):
+    k: Number = Field(0.1, ge=1e-9, description="Added to the count of every move, so that no sentence is impossible.")
+    suffix_letters: Whole = Field(
+        4,
+        ge=0,
+        le=10,
+        description="The longest ending from which a new word's tag is guessed. With 0, only its capital.",
+    )
+    rare: Whole = Field(10, ge=1, description="Endings are learned from words that occur at most this often.")
+    blend: Number = Field(
+        0.3, ge=0, le=100, description="How many occurrences that guess counts as for a known word. With 0, none."
+    )
+
+
+def train(sentences: Sequence[TaggedSentence], settings: HmmSettings, watch: Watch) -> Parameters:
+    text = numbered(sentences)
+    counts = count(text, end_state=True)
+    return {"tags": text.tag_names, "words": text.word_names, **counts._asdict()}
+
+
+class Endings:
+    """P(tag | ending, capital), from rare words, since new words behave as rare ones do."""
+
+    def __init__(self, words: Sequence[str], counts: Array, settings: HmmSettings) -> None:
+        rare = np.flatnonzero(counts.sum(axis=1) <= settings.rare).tolist()
+        self.lengths, self.rows = range(settings.suffix_letters + 1), {"": 0}
+        found = [
+            [self.rows.setdefault(key, len(self.rows)) for key in self._keys([words[w] for w in rare], n)]
+            for n in self.lengths
+        ]
+        self.counts = np.zeros((len(self.rows), counts.shape[1]))
+        for rows in found:  # each word has one vote, however often it occurs
+            np.add.at(self.counts, np.array(rows, dtype=int), counts[rare] / counts[rare].sum(axis=1, keepdims=True))
+        self.counts[0] = 0
+        self.prior = counts.sum(axis=0) / counts.sum()
+
+    @staticmethod
+    def _keys(words: Sequence[str], n: int) -> list[str]:
+        return [("X" if w[0].isupper() else "x") + w[len(w) - n :] if len(w) >= n else "" for w in words]
+
+    def guess(self, words: Sequence[str]) -> Array:
+        """(word, tag). Each longer ending corrects the shorter one's guess, as far as its counts allow."""
+        shares = np.tile(self.prior, (len(words), 1))
+        for n in self.lengths:
+            rows = [self.rows.get(key, 0) for key in self._keys(words, n)]
+            shares = _blended(self.counts[rows], shares, SHORTER_ENDING)
+        return shares
+
+
+def _blended(counts: Array, guess: Array, weight: float) -> Array:
+    return np.asarray((counts + weight * guess) / (counts.sum(axis=1, keepdims=True) + weight))
+
+
+class HmmTagger:
+    def __init__(self, parameters: Parameters, settings: HmmSettings) -> None:
+        self.tags, self.words = list(parameters["tags"]), list(parameters["words"])
+        self.numbers = {word: at for at, word in enumerate(self.words)}
+        counts = Hmm(*(parameters[name] for name in Hmm._fields))
+        self.counts = counts.b.T.reshape(len(self.words), len(self.tags))
+        self.endings = Endings(self.words, self.counts, settings)
+        self.start, self.a, _, end = estimate(counts, settings.k)
+        self.end = np.asarray(end)
+        shares = _blended(self.counts, self.endings.guess(self.words), settings.blend)
+        blended = shares * self.counts.sum(axis=1, keepdims=True)
+        self.totals = blended.sum(axis=0)
+        self.b = blended / self.totals  # (word, tag)
+
+    def knows(self, word: str) -> bool:
+        return word in self.numbers
+
+    def emissions(self, words: Sequence[str]) -> Array:
+        """(word, tag): P(word | tag). A new word is taken to have occurred once, shared out by the guess."""
+        rows = np.array([self.numbers.get(word, -1) for word in words])
+        b, new = self.b[rows], [words[at] for at in np.flatnonzero(rows < 0).tolist()]
+        lower = np.array([self.numbers.get(word.lower(), -1) for word in new], dtype=int)
+        seen = self.counts[lower] * (lower >= 0)[:, None]
+        shares = _blended(seen / np.maximum(seen.sum(axis=1, keepdims=True), 1), self.endings.guess(new), OTHER_CASE)
+        b[rows < 0] = shares / (self.totals + 1)
+        return np.asarray(b)
+
+    def lattice(self, words: Sequence[str]) -> Lattice:
+        return Lattice(log(self.start), log(self.a), log(self.emissions(words)), log(self.end))
+
+    def tag(self, sentences: Sequence[Sequence[str]]) -> list[list[str]]:
+        lengths = list(map(len, sentences))
+        return by_sentence(decode(lengths, *self.lattice(list(chain.from_iterable(sentences)))), self.tags, lengths)
+
+    def confidence(self, words: Sequence[str]) -> list[list[float]]:
+        return list(np.exp(posteriors(self.lattice(words)).states).tolist())
+
+    def overview(self) -> list[Sheet]:
+        rows = []
+        for j, tag in enumerate(self.tags):
+            commonest = np.argsort(-self.counts[:, j], kind="stable")[:LISTED]
+            follower = int(self.a[j].argmax())
+            emitted = " ".join(self.words[w] for w in commonest if self.counts[w, j])
+            rows.append((tag, self.tags[follower], float(self.a[j, follower]), emitted))
+        return [Sheet("What each tag does", ["tag", "likeliest next", "P", "its commonest words"], rows)]
+
+    def worked(self, item: Item) -> Run:
+        """The emissions are an excerpt: no other word touches this sentence's trellis."""
+        words = words_of(item, self)
+
+        def by_tag(values: Array) -> dict[str, float]:
+            return dict(zip(self.tags, values.tolist(), strict=True))
+
+        emitted = zip(self.tags, self.emissions(words).T.tolist(), strict=True)
+        problem = {
+            "start": by_tag(self.start),
+            "transition": {tag: by_tag(row) for tag, row in zip(self.tags, self.a, strict=True)},
+            "emission": {tag: dict(zip(words, row, strict=True)) for tag, row in emitted},
+            "end": by_tag(self.end),
+        }
+        return catalog.run("viterbi", {**problem, "observations": words, "check_sums": False})
+
+
+MODEL = Model(
+    HmmSettings,
+    train,
+    HmmTagger,
+    about="Counts moves and emissions, guesses new words from their endings, and decodes with Viterbi.",
+    opens_at="v",
+)

@@ -1,0 +1,125 @@
+"""The task: read tagged sentences, hold out every fifth, and score the predicted tags. It knows no model."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Protocol
+
+from engine.errors import InputError, listing, quoted
+from engine.inputs import TaggedSentence, at_most
+from engine.jobs.watch import Watch
+from engine.labs.lab import Data, Task, Trained, held_out
+from engine.labs.results import Confusion, Item, Scores, Sheet
+from engine.labs.sources import Source
+from engine.labs.tag.reading import TagSettings, read_sentences, typed_words
+from engine.labs.tag.spans import marks_spans, span_scores
+
+TEST_EVERY = 5
+MOST_TAGS = 200
+BATCH = 2_500
+
+
+class Tagger(Trained, Protocol):
+    """Its `train` is given a list of `TaggedSentence`."""
+
+    tags: list[str]
+
+    def knows(self, word: str) -> bool:
+        """Whether training saw it."""
+
+    def tag(self, sentences: Sequence[Sequence[str]]) -> list[list[str]]:
+        """A tag for each word."""
+
+    def confidence(self, words: Sequence[str]) -> Sequence[Sequence[float]]:
+        """(word, tag): the probability of the tag there, given the whole sentence."""
+
+    def overview(self) -> Sequence[Sheet]:
+        """What it has learned."""
+
+
+def words_of(item: Item, tagger: Tagger) -> list[str]:
+    return item.text.split() if item.expected else typed_words(item.text, tagger.knows)
+
+
+def _sized(sentences: Sequence[TaggedSentence]) -> str:
+    return f"{len(sentences):,} sentences of {sum(len(words) for words, _ in sentences):,} words"
+
+
+def read(train: Sequence[Source], test: Sequence[Source], settings: TagSettings) -> Data:
+    files = [read_sentences(source, settings) for source in [*train, *test]]
+    notes = [note for _, note in files]
+    learned, tested = ([s for file, _ in part for s in file] for part in (files[: len(train)], files[len(train) :]))
+    if not test:
+        learned, tested = held_out(learned, TEST_EVERY, "sentences")
+    tags, wanted = ({tag for each in part for tag in each.tags} for part in (learned, tested))
+    at_most(MOST_TAGS, len(tags | wanted), "Check word_column and tag_column. The different tags")
+    if len(tags) == 1:
+        raise InputError(f"Every training word has the tag {quoted(min(tags))}. A tagger needs two or more.")
+    if train and (unseen := wanted - tags):
+        notes.append(f"No training word has these tags, so they cannot be predicted: {listing(sorted(unseen))}.")
+    sizes = f"{_sized(learned)} with {len(tags)} tags to train on, and " * bool(train)
+    notes.append(f"{sizes}{_sized(tested)} to test on{'' if test else ': every fifth'}.")
+    return Data(learned, tested, notes)
+
+
+def _item(sentence: TaggedSentence, said: list[str]) -> Item:
+    """In place of whole rows of tags, a list shows the words that went wrong."""
+    pairs = list(zip(sentence.tags, said, strict=True))
+    wrong = [(word, *pair) for word, pair in zip(sentence.words, pairs, strict=True) if pair[0] != pair[1]]
+    expected = " ".join(f"{word}/{true}" for word, true, _ in wrong) or "–"
+    predicted = " ".join(tag for *_, tag in wrong) or "–"
+    return Item(" ".join(sentence.words), expected, predicted, len(wrong), pairs)
+
+
+def score(tagger: Tagger, test: Sequence[TaggedSentence], watch: Watch) -> Scores:
+    said: list[list[str]] = []
+    for start in watch.each(range(0, len(test), BATCH), "Scoring"):
+        said += tagger.tag([each.words for each in test[start : start + BATCH]])
+    items = list(map(_item, test, said))
+    confusion = Confusion(items)
+    metrics, sheets = {"accuracy": confusion.accuracy}, [confusion.sheet("tag")]
+    if marks_spans(set(confusion.labels)):
+        metrics["f1"], spans = span_scores([each.tags for each in test], said)
+        sheets.insert(0, spans)
+    tally = Counter(
+        (tagger.knows(word), true == tag)
+        for each, item in zip(test, items, strict=True)
+        for word, (true, tag) in zip(each.words, item.pairs, strict=True)
+    )
+    parts = [
+        ("seen in training", tally[True, True], tally[True, False]),
+        ("new", tally[False, True], tally[False, False]),
+    ]
+    rows = [(name, hits + misses, hits / (hits + misses)) for name, hits, misses in parts if hits + misses]
+    sheets.append(Sheet("Known and unknown words", ["words", "tested", "accuracy"], rows))
+    commonest, count, *_ = max(confusion.by_label(), key=lambda row: row[1])
+    note = f"Always answering {quoted(commonest)} would have the accuracy {count / tally.total():.4f}."
+    return Scores(metrics, items, [*sheets, *tagger.overview()], [note])
+
+
+def inspect(tagger: Tagger, item: Item) -> list[Sheet]:
+    words = words_of(item, tagger)
+    said, right = tagger.tag([words])[0], [true for true, _ in item.pairs]
+    rows: list[list[str | int | float]] = []
+    for t, shares in enumerate(tagger.confidence(words)):
+        share = dict(zip(tagger.tags, shares, strict=True))
+        rival = max((tag for tag in share if tag != said[t]), key=share.__getitem__)
+        is_new = "" if tagger.knows(words[t]) else "new"
+        rows.append([words[t], *right[t : t + 1], said[t], share[said[t]], rival, share[rival], is_new])
+    headings = ["word", *["true"] * bool(right), "predicted", "P", "rival", "its P", ""]
+    remark = "P is the tag's probability at that word, over all paths. A new word was never seen in training."
+    return [Sheet("Word by word", headings, rows, [t for t, true in enumerate(right) if true != said[t]], remark)]
+
+
+TASK = Task(
+    TagSettings,
+    read,
+    score,
+    inspect,
+    metrics={
+        "accuracy": "the share of test words that get their true tag",
+        "f1": "for BIO and BIOES tags, the F1 of whole spans: half a name is a miss",
+    },
+    reads="CoNLL-U, a token and its tag on each line, or a sentence of word/TAG on each line",
+    shipped=[Path(__file__).parent / "data" / "sentences.txt"],
+)
