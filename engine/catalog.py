@@ -81,6 +81,11 @@ _ENTRIES = {
     "layer-norm": ("Layer normalisation", "transformer.layer_norm"),
     "encoder-block": ("Encoder block", "transformer.encoder_block"),
     "decoder-block": ("Decoder block", "transformer.decoder_block"),
+    "adam": ("The Adam optimizer", "transformer.adam"),
+    "label-smoothing": ("Label smoothing", "transformer.label_smoothing"),
+    "checkpoint-averaging": ("Checkpoint averaging", "transformer.checkpoint_averaging"),
+    "bpe": ("Byte-pair encoding", "transformer.bpe"),
+    "beam-search": ("Beam search", "transformer.beam_search"),
 }
 TITLES = {name: title for name, (title, _) in _ENTRIES.items()}
 

@@ -123,7 +123,7 @@ class Formula:
         except InputError as fault:
             raise InputError(f"formula: {str(fault).rstrip('.')}.") from None
 
-    def loss(self, weights: Sequence[str], data: Mapping[str, Cell]) -> Loss:
+    def loss(self, weights: Sequence[str], data: Mapping[str, Cell], start_key: str = "start") -> Loss:
         """As a function of these variables. The others are read from `data`."""
         fixed = {name: cell.number for name, cell in data.items()}
 
@@ -134,7 +134,7 @@ class Formula:
             except InputError:
                 where = ", ".join(f"{name} = {value:.4g}" for name, value in point.items())
                 raise InputError(
-                    f"formula has no finite value or derivative at {where}. Change start, or lower learning_rate."
+                    f"formula has no finite value or derivative at {where}. Change {start_key}, or lower learning_rate."
                 ) from None
             gradient = computation.backward_mode(edges, list(values))
             return list(values.values())[-1], np.array([gradient[name] for name in weights])

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from heapq import heappop, heappush
 from itertools import accumulate, pairwise
+from math import inf
 from typing import NamedTuple, TypeAlias
 
 Symbols: TypeAlias = tuple[str, ...]
@@ -74,34 +75,46 @@ class _PairIndex:
         for pair in gained:
             heappush(self.queue, self._entry(pair))
 
-    def merge_commonest(self) -> Merge | None:
-        while self.queue:
+    def commonest(self, most: int) -> list[Merge]:
+        """Best first. A tie goes to the pair met first."""
+        found: dict[Pair, Merge] = {}
+        while self.queue and len(found) < most:
             entry = heappop(self.queue)
             pair = entry[2]
-            if not self.places[pair]:
+            if pair in found or not self.places[pair]:
                 continue
-            if entry != (current := self._entry(pair)):  # it has lost places since it was queued
+            if entry == (current := self._entry(pair)):
+                found[pair] = Merge(pair, self.counts[pair])
+            else:  # it has lost places since it was queued
                 heappush(self.queue, current)
-                continue
-            merge = Merge(pair, self.counts[pair])
-            self._respell({word: merge_pair(self.words[word], pair) for word, _ in self.places[pair]})
-            return merge
-        return None
+        for pair in found:
+            heappush(self.queue, self._entry(pair))
+        return list(found.values())
+
+    def merge(self, pair: Pair) -> None:
+        self._respell({word: merge_pair(self.words[word], pair) for word, _ in self.places[pair]})
+
+
+def learn_rounds(words: Mapping[Symbols, int], most: int, listed: int) -> list[list[Merge]]:
+    """Merge the commonest pair, again and again, while there is one. Returns each round's commonest few."""
+    index = _PairIndex(words)
+    rounds: list[list[Merge]] = []
+    while len(rounds) < most and (leaders := index.commonest(listed)):
+        rounds.append(leaders)
+        index.merge(leaders[0].pair)
+    return rounds
 
 
 def learn_merges(words: Mapping[Symbols, int], most: int) -> list[Merge]:
-    """Merge the commonest pair, again and again, while there is one. A tie goes to the pair met first."""
-    index = _PairIndex(words)
-    merges: list[Merge] = []
-    while len(merges) < most and (merge := index.merge_commonest()):
-        merges.append(merge)
-    return merges
+    return [leaders[0] for leaders in learn_rounds(words, most, 1)]
 
 
-def replay(symbols: Symbols, ranks: Mapping[Pair, int]) -> Symbols:
-    """Apply the merges in the order they were learned, passing over those that do not fit the word."""
-    while known := [pair for pair in pairwise(symbols) if pair in ranks]:
-        symbols = merge_pair(symbols, min(known, key=ranks.__getitem__))
+def replay(symbols: Symbols, ranks: Mapping[Pair, int], stop: float = inf) -> Symbols:
+    """Apply the merges ranked before `stop` in the order they were learned, passing over those that do not fit."""
+    done = -1
+    while due := [pair for pair in pairwise(symbols) if done < ranks.get(pair, -1) < stop]:
+        pair = min(due, key=ranks.__getitem__)
+        symbols, done = merge_pair(symbols, pair), ranks[pair]
     return symbols
 
 

@@ -104,6 +104,12 @@ def test_a_growing_graph_keeps_back_the_edges_whose_cells_are_hidden():
     assert drawing.moved(graph, look, weight, 0, 1) in graph.cells
 
 
+def test_a_growing_tree_keeps_back_the_boxes_that_no_arrow_has_reached():
+    trace = catalog.run("beam-search").trace
+    looks = [Look(lambda cell, step=step: trace.step_of(cell) <= step) for step in (0, 1, 3, 5, 7)]
+    assert ["".join(drawn(trace.views[0], look)).count("╮") for look in looks] == [1, 3, 5, 7, 8]
+
+
 def test_six_columns_of_backpropagation_fit_the_screen():
     problem = {"expression": "a = x*y; b = a+x; c = b-9; d = c*2; L = d^2", "variables": {"x": 3, "y": 4}}
     lines = drawn(catalog.run("backprop", problem).trace.views[0], width=78)

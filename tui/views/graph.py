@@ -23,6 +23,14 @@ def is_drawn(graph: Graph, edge: Edge, look: Look) -> bool:
     return not graph.grows or edge.cell is None or look.shows(edge.cell)
 
 
+def _is_unreached(graph: Graph, stop: Stop, look: Look) -> bool:
+    """Where a growing tree's next box will stand tells which branch wins, so it waits for its arrow."""
+    if not (graph.grows and graph.directed and stop.node and stop.incoming):
+        return False
+    is_wanted = any(look.shows(cell) or cell == look.cursor for cell in stop.node.cells)
+    return not is_wanted and not any(is_drawn(graph, edge, look) for _, edge in stop.incoming)
+
+
 def lit_nodes(graph: Graph, look: Look) -> tuple[str, set[int]]:
     legend, nodes = graph.lit(look.cursor)
     return legend, {at for at, cell in nodes.items() if _is_known(cell, look)}
@@ -44,7 +52,8 @@ class _Canvas:
             start = self.width
             for stop in column.stops:
                 self._exits[stop] = start + self._box(stop, start)
-                self.height = max(self.height, stop.top + stop.height)
+                if not _is_unreached(graph, stop, look):
+                    self.height = max(self.height, stop.top + stop.height)
             self.width = max(self._exits[stop] for stop in column.stops)
 
     def _room_for(self, cell: Cell) -> int:
@@ -89,7 +98,7 @@ class _Canvas:
 
     def _box(self, stop: Stop, left: int) -> int:
         """Returns its width."""
-        if stop.node is None:
+        if stop.node is None or _is_unreached(self.graph, stop, self.look):
             return 0
         label = shortened(stop.node.label.replace(" = ", "=") if self.tight else stop.node.label, LONGEST_CELL)
         cells, is_lit, bottom = stop.node.cells, stop.number in self.lit, stop.top + stop.height - 1
