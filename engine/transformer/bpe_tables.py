@@ -69,7 +69,8 @@ class Learning:
         self.count = Table(
             "count", axes, leading(lambda m: m.frequency), self._count_rule, about="how often it occurs", kind="count"
         )
-        self.size = Table(
+        alphabet = len({symbol for word in words for symbol in spell(word, end_of_word)})
+        self.size: Table = Table(
             "size",
             [self.merges.rounds],
             lambda r: alphabet + r,
@@ -77,7 +78,6 @@ class Learning:
             about="the size of the vocabulary after round {0}",
             kind="count",
         )
-        alphabet = len({symbol for word in words for symbol in spell(word, end_of_word)})
 
     def _holders(self, r: int, pair: Pair) -> dict[int, int]:
         """The words that hold a pair when round r begins, and how many times."""
