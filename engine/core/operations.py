@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from decimal import Decimal
+from decimal import ROUND_FLOOR, Decimal
 from functools import reduce
 
 from engine.core.numbers import ARITHMETIC as A
@@ -56,6 +56,7 @@ OPERATIONS: dict[str, Callable[..., Value]] = {
     "max": _ordered(lambda *numbers: max(numbers)),
     "min": _ordered(lambda *numbers: min(numbers)),
     "abs": Decimal.copy_abs,
+    "floor": lambda x: x.to_integral_value(ROUND_FLOOR),
     "exp": A.exp,
     "ln": A.ln,
     "log2": lambda x: A.divide(A.ln(x), A.ln(TWO)),

@@ -70,6 +70,7 @@ class Table:
     kind: Literal["number", "count", "probability"] = "number"
     logs: bool = False  # `values` holds natural logs, so that tiny numbers survive
     shade: Literal["", "heat", "bar"] = ""
+    darkest: float = 1.0  # the value that is shaded in full
     up_to_sign: Axis | None = None  # the cells along this axis form a vector whose opposite is as right
     _trees: dict[Index, Expr] = field(default_factory=dict, init=False)
     _read: dict[Index, Value] = field(default_factory=dict, init=False)

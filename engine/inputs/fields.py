@@ -13,6 +13,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from engine.core.arithmetic import readings
 from engine.errors import InputError, quoted
 from engine.inputs import limits, pasted
+from engine.inputs.blocks import blocks
 from engine.inputs.rows import unfenced
 
 
@@ -81,6 +82,18 @@ def _few_entries(table: Any) -> Any:
     return table
 
 
+def _few_in_all(matrices: Any) -> Any:
+    """The same for a list of matrices. One that is still text counts by its pieces."""
+
+    def cells(part: Any, depth: int) -> int:
+        if isinstance(part, str):
+            return len(re.findall(r"[^\s,;]+", part))
+        return max(1, sum(cells(inner, depth - 1) for inner in part)) if depth and isinstance(part, list) else 1
+
+    limits.at_most(limits.STACKED_CELLS, cells(matrices, 3), "its cells")
+    return matrices
+
+
 def _rectangular(rows: list[list[float]]) -> list[list[float]]:
     for number, row in enumerate(rows, 1):
         if not row:
@@ -109,6 +122,9 @@ Line = Annotated[str, BeforeValidator(_symbol)]
 Vector = Annotated[list[Number], Field(min_length=1), _FEW, from_text(pasted.vector)]
 Matrix = Annotated[
     list[list[Number]], Field(min_length=1), AfterValidator(_rectangular), _FEW, from_text(pasted.matrix)
+]
+Matrices = Annotated[
+    list[Matrix], Field(min_length=1), BeforeValidator(_few_in_all), from_text(blocks, limits.TEXT_CHARACTERS)
 ]
 LabelledVector = Annotated[dict[Label, Number], _FEW, from_text(pasted.labelled_vector)]
 LabelledTable = Annotated[

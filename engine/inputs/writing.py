@@ -43,11 +43,26 @@ def key_as_text(model: type[Problem], key: str, value: Any) -> str:
     if not isinstance(value, list | dict):
         return as_text(value)
     read = TypeAdapter(model.model_fields[key].rebuild_annotation()).validate_python
-    for text in [as_text(value), "\n".join(map(as_text, value))]:
+    for text in [*_in_blocks(value), as_text(value), "\n".join(map(as_text, value))]:
         with suppress(ValidationError):
             if _without_zeros(read(text)) == _without_zeros(read(value)):
                 return text
     return json.dumps(value, ensure_ascii=False)
+
+
+def _in_blocks(value: Any) -> list[str]:
+    """Matrices or records with an empty line between them, if the value is a list of those."""
+
+    def entry(key: str, inner: Any) -> str:
+        text = as_text(inner)
+        return f"{key} =\n{text}" if "\n" in text else f"{key} = {text}"
+
+    match value:
+        case [[[int() | float(), *_], *_], *_]:
+            return ["\n\n".join(map(as_text, value))]
+        case list() if value and all(isinstance(item, dict) for item in value):
+            return ["\n\n".join("\n".join(entry(*pair) for pair in item.items()) for item in value)]
+    return []
 
 
 def _without_zeros(value: Any) -> Any:

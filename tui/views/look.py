@@ -88,11 +88,11 @@ class Look:
         return Span(f"‹{text}›", "source", cell) if cell in self.sources else Span(f" {text} ", role, cell)
 
     def shading(self, cell: Cell) -> Line:
-        """A value from 0 to 1 as a bar, or as a patch that darkens with it."""
+        """A value from 0 to its table's darkest as a bar, or as a patch that darkens with it."""
         value = cell.value
         if not (isinstance(value, Decimal) and value.is_finite() and self.shows(cell)):
             return [Span(" " * (BAR_WIDTH if cell.table.shade == "bar" else 2))]
-        share = min(abs(float(value)), 1.0)
+        share = min(abs(float(value)) / cell.table.darkest, 1.0)
         if cell.table.shade == "heat":
             return [Span(" ░░▒▒▓▓██"[round(share * 8)] * 2, "accent")]
         whole, eighths = divmod(round(share * BAR_WIDTH * 8), 8)
