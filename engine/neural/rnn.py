@@ -110,10 +110,10 @@ def trace(problem: RnnProblem) -> Trace:
 
     steps = [Step("One set of weights serves every word, so a text of any length fits.", net.w_aa)]
     for t in range(len(times)):
-        past = f"All that is known of the words before {times.caption(t)} comes through Waa."
+        past = f"All that is known of the text before word {t + 1} comes through Waa."
         steps += [
             Step(past if t else "No word has been read yet, so the recurrent term starts from a0.", carried.part(t)),
-            Step(f"Word {times.caption(t)} comes in through Wax.", fresh.part(t)),
+            Step(f"Word {t + 1} itself comes in through Wax.", fresh.part(t)),
             Step("The two terms are mixed unit by unit. The new state replaces the old one.", state.part(t)),
         ]
         if output:
