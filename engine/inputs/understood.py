@@ -90,7 +90,8 @@ def _value(model: type[Problem], key: str, text: str) -> Any:
 def _cells(model: type[Problem], key: str, text: str) -> Any:
     """A table's cells as they were typed, before they are read as numbers."""
     with suppress(ValueError, RecursionError):
-        return json.loads(text)
+        if isinstance(cells := json.loads(text), list | dict):  # a lone number is JSON too, but is a table of one cell
+            return cells
     return _READERS[_bare(model.model_fields[key].annotation)](unfenced(text))
 
 
