@@ -1,21 +1,37 @@
 """Check a trace against itself: every rule gives its cell, and no step reads ahead."""
 
 from collections.abc import Iterable, Iterator
+from random import Random
 
 from engine.core.explain import explain
 from engine.core.expr import Cell, evaluate, sources
 from engine.core.names import find
 from engine.core.numbers import close, show
+from engine.core.table import Table
 from engine.core.trace import Trace
+
+SAMPLED = 3  # cells of each of a model's tables
+
+
+def sampled_cells(table: Table, most: int) -> list[Cell]:
+    """Its first and last cells and some between, always the same ones, without visiting the rest."""
+    rng, ends = Random(table.name), [[0] * len(table.axes), [len(axis) - 1 for axis in table.axes]]
+    between = ([rng.randrange(len(axis)) for axis in table.axes] for _ in range(most - len(ends)))
+    return [cell for cell in dict.fromkeys(table[tuple(at)] for at in [*ends, *between]) if cell.raw is not None]
+
+
+def cells_to_check(trace: Trace, table: Table) -> Iterable[Cell]:
+    """All of them, unless the trace is of a whole model."""
+    return sampled_cells(table, SAMPLED) if trace.outline and table.size > SAMPLED else table.cells()
 
 
 def audit(trace: Trace, cells: Iterable[Cell] | None = None, *, slack: float = 0.0) -> list[str]:
-    """Every fault found. It visits each cell, so for a problem past hand size name a sample of `cells`.
+    """Every fault found. It visits each cell, or a few of each table in a trace with an outline, or just `cells`.
 
     `slack` is a further error to allow, relative or absolute, where the kernel computes in single precision.
     """
     if cells is None:
-        cells = (cell for table in trace.tables.values() for cell in table.cells())
+        cells = (cell for table in trace.tables.values() for cell in cells_to_check(trace, table))
     faults = [fault for cell in cells for fault in _faults(trace, cell, slack)]
     shown = {table for view in trace.views for table in view.tables}
     if len(shown) != len(trace.tables):

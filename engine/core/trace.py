@@ -39,6 +39,7 @@ class Trace:
     slips: Sequence[Slip] = ()
     givens: Sequence[str] = ()  # sentences: the settings and conventions needed besides the input tables
     notes: Sequence[str] = ()  # sentences: what was converted or looked doubtful in the input
+    outline: Sequence[View] = ()  # the views to print of a whole model, whose others would fill a book
 
     @cached_property
     def tables(self) -> dict[str, Table]:

@@ -57,6 +57,7 @@ class AttentionTables:
     scaled: bool
     causal: bool
     shows_mask: bool = False  # as a table that is added to the scores
+    grows: bool = False  # positions are revealed one by one, so a causal output names no later value
 
     def __post_init__(self) -> None:
         (self.queries, self.size), (self.keys, value_size) = self.q.axes, self.v.axes
@@ -116,7 +117,8 @@ class AttentionTables:
         return self.raised(h, i, j) / over("sum", "j", self.keys, lambda n: self.raised(h, i, n))
 
     def output_rule(self, h: int, i: int, d: int) -> Expr:
-        return over("sum", "j", self.keys, lambda j: self.weight[h, i, j] * self.v[h, j, d])
+        seen = range(i + 1) if self.causal and self.grows else None
+        return over("sum", "j", self.keys, lambda j: self.weight[h, i, j] * self.v[h, j, d], only=seen)
 
     def views(self, outputs: str = "outputs") -> list[Grid]:
         grid, mask = self.q.layers.grid, [Grid("mask", [self.mask])] if self.mask else []

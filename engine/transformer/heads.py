@@ -22,6 +22,7 @@ class HeadsTables:
         *,
         z: Rows | None = None,
         causal: bool = False,
+        grows: bool = False,
         features: Axis | None = None,
     ) -> None:
         self.layers, self.x, self.z, self.number = layers, x, z, weights[0].number
@@ -42,7 +43,9 @@ class HeadsTables:
 
         self.q, self.k, self.v = projection("q", x), projection("k", z or x), projection("v", z or x)
         each = [head for run in runs for head in run.heads]
-        self.attention = AttentionTables(self.q.output, self.k.output, self.v.output, each, weights[0].scaled, causal)
+        self.attention = AttentionTables(
+            self.q.output, self.k.output, self.v.output, each, weights[0].scaled, causal, grows=grows
+        )
         self.origins = [(h, d) for h, (_, values) in enumerate(shares) for d in range(values.stop - values.start)]
         self.concat = layers.table(
             "concat",

@@ -58,6 +58,14 @@ def sinusoids(length: int, dim: int, base: float = 10_000) -> Array:
     return np.where(np.arange(dim) % 2 == 0, np.sin(turned), np.cos(turned))
 
 
+def angle_rule(p: int, pair: int, dim: int, base: float = 10_000) -> Expr:
+    return const(p, "p") / const(base) ** (2 * const(pair, "i") / const(dim, "d"))
+
+
+def wave(j: int, turned: Expr) -> Expr:
+    return call("cos" if j % 2 else "sin", turned)
+
+
 def _waves(length: int, dim: int, base: float) -> Plot:
     last = min(max(length - 1, PLOTTED_POSITIONS[0]), PLOTTED_POSITIONS[1])
     positions = np.linspace(0, last, POINTS)
@@ -89,10 +97,7 @@ def trace(problem: PositionalEncodingProblem) -> Trace:
     axes = [Axis.numbered("position", problem.words or length, 0), Axis.numbered("dimension", dim, 0)]
 
     def angle_of(p: int, pair: int) -> Expr:
-        return const(p, "p") / const(base) ** (2 * const(pair, "i") / const(dim, "d"))
-
-    def wave(j: int, turned: Expr) -> Expr:
-        return call("cos" if j % 2 else "sin", turned)
+        return angle_rule(p, pair, dim, base)
 
     angle = Table(
         "angle",

@@ -76,10 +76,18 @@ class StackTables:
     """The working of `run_stack(x, blocks, z)`. The blocks must be alike in all but the values of their weights.
 
     `top` is the last block's output, for a later layer or for another stack's z, and `output` the same as a result.
+    A causal stack that `grows` can be revealed by `at_position`, as it would be while it writes.
     """
 
     def __init__(
-        self, x: Rows, blocks: Sequence[Block], runs: Sequence[BlockRun], *, z: Rows | None = None, prefix: str = ""
+        self,
+        x: Rows,
+        blocks: Sequence[Block],
+        runs: Sequence[BlockRun],
+        *,
+        z: Rows | None = None,
+        prefix: str = "",
+        grows: bool = False,
     ) -> None:
         self.depth, self.layers = len(blocks), Layers.of_blocks(len(blocks), prefix)
         layers, last = self.layers, self.depth - 1
@@ -89,7 +97,7 @@ class StackTables:
 
         def attending(rows: Rows) -> HeadsTables:
             weights, inner = [block.attention for block in blocks], [run.attention.inner for run in runs]
-            return HeadsTables(layers, rows, weights, inner, causal=blocks[0].causal, features=x.features)
+            return HeadsTables(layers, rows, weights, inner, causal=blocks[0].causal, grows=grows, features=x.features)
 
         def reading(rows: Rows) -> HeadsTables:
             weights, inner = [block.cross for block in blocks if block.cross], [run.inner for run in crossed]
@@ -128,5 +136,18 @@ class StackTables:
 
     def whole_block(self, n: int, caption: str, head: int = 0) -> Step:
         """All of block n at once, with the cursor on a head's map: that of cross attention, if there is one."""
-        parts = [region for each in self.sublayers for region in each.parts(n)]
-        return Step(caption, *parts, focus=(self.cross or self.attention).inner.strongest(n, head))
+        return Step(caption, *self.parts(n), focus=(self.cross or self.attention).inner.strongest(n, head))
+
+    def parts(self, n: int) -> list[Region]:
+        return [region for each in self.sublayers for region in each.parts(n)]
+
+    def at_position(self, i: int, parts: Sequence[Region]) -> list[Region]:
+        """One position's row of each part. What is made from the other sequence alone stays whole."""
+
+        def row(part: Region) -> Region:
+            if self.top.positions not in part.table.axes:
+                return part
+            axis = part.table.axes.index(self.top.positions)
+            return Region(part.table, (*part.where[:axis], i, *part.where[axis + 1 :]))
+
+        return list(map(row, parts))

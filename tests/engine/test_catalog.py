@@ -7,7 +7,7 @@ from random import Random
 import pytest
 
 from engine import catalog
-from engine.core.audit import audit
+from engine.core.audit import audit, cells_to_check
 from engine.core.explain import NOTATIONS, explain
 from engine.core.numbers import close
 from engine.core.rework import Rework
@@ -32,13 +32,18 @@ def runs(name):
 
 
 def derived(trace):
-    return [cell for table in trace.tables.values() if table.rule for cell in table.cells()]
+    return [cell for table in trace.tables.values() if table.rule for cell in cells_to_check(trace, table)]
+
+
+def reworking(trace, rewrite=None):
+    """Of a whole model, only the sampled cells are worked again."""
+    return Rework(rewrite=rewrite, redo=set(derived(trace)).__contains__)
 
 
 def changed_by(slip, run):
     """The derived cells that come out differently under a slip, carried through the whole working."""
     if callable(slip.change):
-        rework = Rework(rewrite=slip.change)
+        rework = reworking(run.trace, slip.change)
         return [cell for cell in derived(run.trace) if not close(rework.value(cell), cell.value, 1e-6, 1e-9)]
     other = run.changed(slip.change).trace
     return [cell for cell in derived(run.trace) if (twin := other.twin_of(cell)) and not close(twin.value, cell.value)]
@@ -76,7 +81,7 @@ def test_every_cell_explains_itself_in_every_notation(name):
 @each_algorithm
 def test_reworking_from_the_inputs_gives_every_cell_again(name):
     for run in runs(name):
-        rework = Rework()
+        rework = reworking(run.trace)
         assert [cell for cell in derived(run.trace) if not close(rework.value(cell), cell.value, 1e-7, 1e-9)] == []
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from engine import catalog
+from engine.core.audit import cells_to_check
 from engine.core.explain import explain
 from engine.core.formula import text_of
 from engine.inputs.writing import as_text
@@ -63,10 +64,11 @@ def formulas(name):
     for changes in [{}, *VARIATIONS.get(name, [])]:
         settings = ", ".join(f"{key} = {as_text(value)!r}" for key, value in changes.items())
         lines.append(f"# The example{' with ' + settings if changes else ''}\n")
-        for table in catalog.run(name).changed(changes).trace.tables.values():
+        trace = catalog.run(name).changed(changes).trace
+        for table in trace.tables.values():
             if table.rule is None:
                 continue
-            workings = [explain(cell) for cell in table.cells()]
+            workings = [explain(cell) for cell in cells_to_check(trace, table)]
             fresh = [told for told in workings if (told.name, text_of(told.formula)) not in seen]
             seen |= {(told.name, text_of(told.formula)) for told in workings}
             if told := max(fresh, key=lambda told: (len(told.sources), len(str(told))), default=None):

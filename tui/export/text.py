@@ -35,10 +35,15 @@ def panel_as_text(panel: Panel, look: Look) -> str:
 
 
 def all_panels(trace: Trace) -> Iterator[Panel]:
-    for view in (view for view in trace.views if view.tables):
+    for view in (view for view in trace.outline or trace.views if view.tables):
         depth = len(view.layers) if isinstance(view, Grid) and view.layers else 1
         layers = [*range(min(depth - 1, MOST_LAYERS - 1)), depth - 1]
         yield from (Panel(view, panels.first_cell(view, layer)) for layer in layers)
+
+
+def left_out(trace: Trace) -> list[str]:
+    titles = [view.title for view in trace.views if view.tables and view not in trace.outline]
+    return [f"Each of these can be printed with --table: {', '.join(titles)}."] if trace.outline and titles else []
 
 
 def working_of_step(trace: Trace, number: int) -> list[str]:
@@ -71,6 +76,7 @@ def run_as_text(run: Run, *, steps: bool) -> str:
     trace = run.trace
     parts = [catalog.TITLES[run.algorithm] + "".join(f"\n{wrapped(given)}" for given in trace.givens)]
     parts += [panel_as_text(panel, Look()) for panel in all_panels(trace)]
+    parts += map(wrapped, left_out(trace))
     parts += steps_as_text(Walkthrough.whole(run)) if steps else []
     if used := convention_lines(run):
         parts.append("\n".join(["Conventions", *(wrapped(line, "", "  ") for line in used)]))

@@ -20,7 +20,7 @@ from tui.export.data import MOST_TABLE_CELLS, cell_as_data, run_as_data, table_a
 from tui.export.markup import LATEX, MARKDOWN, Markup
 from tui.export.spreadsheet import as_csv
 from tui.export.tabular import rows_of
-from tui.export.text import all_panels, convention_lines, result_lines, run_as_text, working_of_step, wrapped
+from tui.export.text import all_panels, convention_lines, left_out, result_lines, run_as_text, working_of_step, wrapped
 from tui.text import padded, visible, visible_lines, width_of
 from tui.views import panels
 from tui.views.look import Look
@@ -117,6 +117,7 @@ def _whole(run: Run, look: Look, steps: bool) -> Iterator[Block]:
         yield rows_of(panel, look, IN_THE_WHOLE)
         if any(size > most for size, most in zip(_shape(panel.view), IN_THE_WHOLE, strict=True)):
             yield f"{panel.view.title} is cut here. Export it alone to have all of it."
+    yield from left_out(trace)
     if steps:
         yield Heading("Steps")
         for number, step in enumerate(trace.steps):
