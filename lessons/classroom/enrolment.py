@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Callable
+from typing import NamedTuple
 
 from engine.errors import InputError, quoted
 from lessons.classroom.roster import Enrolment, checked_name, folded
@@ -17,16 +18,31 @@ _ROLES = dict.fromkeys(["teacher", "instructor", "yes", "y", "true", "1", "x"], 
 _ROLES |= dict.fromkeys(["student", "learner", "no", "n", "false", "0", ""], False)
 
 
+class _Reading(NamedTuple):
+    columns: dict[str, int]
+    width: int  # of the heading row
+    rows: list[tuple[int, list[str]]]  # with their lines
+
+    def overflows(self, row: list[str]) -> bool:
+        return bool("".join(row[self.width :]).strip())
+
+    def merit(self) -> tuple[int, int, int]:
+        """Under a lone heading, the comma in "Byron, Ada" separates nothing."""
+        return len(self.columns), self.width, -sum(self.overflows(row) for _, row in self.rows)
+
+
 def enrolments(text: str, source: str, keys_in: Callable[[str], list[str]]) -> list[Enrolment]:
     """The heading row tells the separator, and whatever stands above it is a title."""
-    readings = [_below_heading(text, separator, source) for separator in ",;\t"]
-    columns, rows = max(readings, key=lambda reading: (len(reading[0]), -_width(reading[1], text)))
+    reading = max((_below_heading(text, separator, source) for separator in ",;\t"), key=_Reading.merit)
+    columns, _, rows = reading
     if not columns:
         raise InputError(f"{source} needs a heading row with a column called name, and perhaps key and role.")
     found: dict[str, Enrolment] = {}
     for line, row in rows:
         cells = {column: row[at].strip() for column, at in columns.items() if at < len(row)}
         try:
+            if reading.overflows(row):
+                raise InputError("it has more cells than the heading row. Put quotes around one that holds a comma.")
             name, role = checked_name(cells.get("name", "")), cells.get("role", "")
             if role.casefold() not in _ROLES:
                 raise InputError(f"the role {quoted(role)} is neither student nor teacher.")
@@ -41,20 +57,16 @@ def enrolments(text: str, source: str, keys_in: Callable[[str], list[str]]) -> l
     return list(found.values())
 
 
-def _width(rows: list[tuple[int, list[str]]], text: str) -> int:
-    """With the wrong separator a row is one long cell, so the reading with the least text in cells is right."""
-    return sum(len(cell) for _, row in rows for cell in row) if rows else len(text)
-
-
-def _below_heading(text: str, separator: str, source: str) -> tuple[dict[str, int], list[tuple[int, list[str]]]]:
+def _below_heading(text: str, separator: str, source: str) -> _Reading:
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     try:
-        rows = [(reader.line_num, row) for row in reader if "".join(row).strip(" \t,;")]
+        rows = [(reader.line_num, row) for row in reader if "".join(row).strip(" \t,;`")]
     except csv.Error as error:
         raise InputError(f"{source}, line {reader.line_num}: {error}.") from None
     for at, (_, row) in enumerate(rows):
         cells = [re.sub(r"[_-]", " ", folded(cell)) for cell in row]
         named = {column: [name for name in names if name in cells] for column, names in _HEADINGS.items()}
         if named["name"]:
-            return {column: cells.index(names[0]) for column, names in named.items() if names}, rows[at + 1 :]
-    return {}, []
+            columns = {column: cells.index(names[0]) for column, names in named.items() if names}
+            return _Reading(columns, len(cells), rows[at + 1 :])
+    return _Reading({}, 0, [])

@@ -38,9 +38,15 @@ def test_a_class_list_reads_the_same_however_it_was_saved(text):
     assert enrolments(text, "list", public_keys) == [Enrolment("ada", [KEY], True), Enrolment("bo", [], False)]
 
 
-@pytest.mark.parametrize("text", ["name\nada\nbo\n", "mail;name\na;ada\nb;bo\n", "name,\nada,\nbo,\n"])
+@pytest.mark.parametrize(
+    "text", ["name\nada\nbo\n", "mail;name\na;ada\nb;bo\n", "name,\nada,\nbo,\n", "```\nname\nada\nbo\n```"]
+)
 def test_names_alone_will_do(text):
     assert [each.name for each in enrolments(text, "list", public_keys)] == ["ada", "bo"]
+
+
+def test_a_comma_under_a_lone_heading_is_part_of_the_name():
+    assert enrolments("name\nByron, Ada\n", "list", public_keys) == [Enrolment("Byron, Ada", [], False)]
 
 
 @pytest.mark.parametrize(
@@ -50,6 +56,7 @@ def test_names_alone_will_do(text):
         ("name\nada\nADA\n", "line 3: 'ADA' is listed twice"),
         ("name,key\nada,ssh-ed25519 AAAA\n", "line 2: that is not a public key"),
         ("name,role\nada,boss\n", "neither student nor teacher"),
+        ("role,name\nstudent,Byron, Ada\n", "line 2: it has more cells"),
         ("name,role\n,student\n", "cannot be a name"),
     ],
 )
