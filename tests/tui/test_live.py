@@ -146,6 +146,16 @@ def test_voting_again_shows_the_shift_and_only_the_first_answer_is_recorded(room
     assert "Why v(2, V)?" in bo.text and "● live" in bo.text
 
 
+def test_the_tables_stay_in_view_during_a_vote_and_give_nothing_away(room, teacher):
+    ada = room.enter("ada")
+    teacher.press("space", "space")
+    choose(teacher, "v(2, V), the next step")
+    ada.answer("0.0696")
+    assert "Your answer is in: 0.0696" in ada.text and "That adds" in teacher.text
+    for screen in (ada.text, teacher.text):
+        assert "0.056" in screen and "transitions a" in screen and "[?]" in screen and "0.0672" not in screen
+
+
 def test_a_twin_has_new_numbers_and_individual_numbers_differ_but_last(room, teacher):
     ada, bo = room.enter("ada"), room.enter("bo")
     choose(teacher, "the next step")

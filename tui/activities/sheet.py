@@ -77,15 +77,19 @@ class Sheet:
 
     def draw(self, width: int, height: int, blank: Blank, feedback: Sequence[Line], wrong: Sequence[int] = ()) -> Frame:
         """Feedback takes its room from the tables, so that it is never cut off."""
-        above = self.heading(width)
         if self.options:
             choices = self.options.draw(min(width, MEASURE), wrong=wrong)
-            return Frame([*above, [Span(blank.form, "dim")], [], *choices, [], *feedback])
+            return Frame([*self.heading(width), [Span(blank.form, "dim")], [], *choices, [], *feedback])
         label = f"{blank.name} = " if blank.cells else "Your answer: "
         if not feedback and [blank] != list(self.question.blanks):  # the prompt does not say what this cell is
             feedback = [line for cell in blank.cells[:1] for line in wrap(explain(cell).about, width, "dim")]
-        below = [[], [Span(label, "accent"), *self.line.line(width - width_of(label), blank.form)], *feedback]
-        if not (self.board and self.question.scene):
+        typed = [Span(label, "accent"), *self.line.line(width - width_of(label), blank.form)]
+        return self.draw_above([[], typed, *feedback], width, height)
+
+    def draw_above(self, below: list[Line], width: int, height: int) -> Frame:
+        """The prompt, and as much of the tables as `below` leaves room for."""
+        above = self.heading(width)
+        if not self.board:
             return Frame(above + below)
         tables = self.board.draw(width, height - len(above) - len(below), self._needs)
         if (missing := self.board.left_out) and len(above) + len(tables.lines) + len(below) < height:

@@ -7,6 +7,7 @@ from lessons.classroom import polls
 from lessons.classroom.live import Bar, Json, Poll
 from lessons.questions.posing import new_seed
 from tui.activities.options import Options
+from tui.activities.sheet import Sheet
 from tui.activities.solution import working_screen
 from tui.frame import Frame, Handler
 from tui.screens.hosting import joined
@@ -14,6 +15,8 @@ from tui.shell import Hint, Screen, Shell
 from tui.text import Line, Role, Span, bar, counted, wrap
 
 BAR_WIDTH = 10
+ROWS_KEPT_FOR_BARS = 4  # so that the tables do not shift as the first answers arrive
+FEWEST_TABLE_ROWS = 6
 
 
 class TallyScreen(Screen):
@@ -23,6 +26,8 @@ class TallyScreen(Screen):
     def __init__(self, shell: Shell, state: Json, change: Callable[[Poll | None], None], is_hidden: bool) -> None:
         self.shell, self.state, self._change, self.is_hidden = shell, state, change, is_hidden
         self.question = polls.question_of(self.poll, "")
+        self._sheet = Sheet(shell, self.question)
+        self._sheet.turn_to(self.question.blanks[0])
 
     @property
     def poll(self) -> Poll:
@@ -35,7 +40,7 @@ class TallyScreen(Screen):
         return joined(again, f"{answered} of {self.state['students']} answered")
 
     def draw(self, width: int, height: int) -> Frame:
-        """The bars have first call on the room, and then the options."""
+        """The bars have first call on the room, and then the options or the question's tables."""
         question, is_revealed = self.question, self.poll["is_revealed"]
         above = wrap(question.prompt, width, "strong")
         if self.poll["is_individual"]:
@@ -47,7 +52,12 @@ class TallyScreen(Screen):
             working = question.working()[-1:] if question.kind == "number" else []
             above += [line for text in [f"The answer: {question.answer}", *working] for line in wrap(text, width)][:5]
         above = above[: height // 2 + 2]
-        return Frame([*above, [], *self._bars(width, height - len(above) - 1)])
+        bars = [[], *self._bars(width, height - len(above) - 1)]
+        below = bars + [[]] * (ROWS_KEPT_FOR_BARS + 1 - len(bars))
+        has_room = height - len(self._sheet.heading(width)) - len(below) >= FEWEST_TABLE_ROWS
+        if has_room and not (question.options or is_revealed or self.poll["is_individual"]):
+            return self._sheet.draw_above(below, width, height)
+        return Frame(above + bars)
 
     def _bars(self, width: int, height: int) -> list[Line]:
         tally = [Bar(*each) for each in self.state["tally"]]

@@ -7,12 +7,33 @@ from lessons.classroom import polls
 from lessons.classroom.live import Json, Poll
 from lessons.questions.attempt import mark_all
 from tui.activities.filling import Filling
-from tui.activities.reading import Reading
+from tui.activities.sheet import Sheet
 from tui.activities.solution import Solution, handed_back
-from tui.frame import Handler
+from tui.frame import Frame, Handler
 from tui.screens.hosting import ActivityScreen
-from tui.shell import Hint, Shell
-from tui.text import Line, Span, wrap
+from tui.shell import Hint, Part, Shell
+from tui.text import Span, wrap
+
+
+class _Waiting(Part):
+    """The question stays in view, since this is when neighbours talk it over."""
+
+    def __init__(self, sheet: Sheet, answer: list[str]) -> None:
+        self._sheet, self._given = sheet, "; ".join(answer)
+        if options := sheet.question.options:
+            self._given = "; ".join(options[int(number) - 1] for number in self._given.split())
+
+    def draw(self, width: int, height: int) -> Frame:
+        options = self._sheet.options
+        sent = wrap([Span("Your answer is in: ", "accent"), Span(self._given)], width)[:3]
+        below = [[], *([*options.draw(width), []] if options else []), *sent, [Span("Wait for the teacher.", "dim")]]
+        return self._sheet.draw_above(below, width, height)
+
+    def handlers(self) -> list[Handler]:
+        return [self._sheet.board] if self._sheet.board else []
+
+    def hints(self) -> list[Hint]:
+        return [] if self._sheet.options else self._sheet.hints()
 
 
 class VoteScreen(ActivityScreen):
@@ -34,14 +55,7 @@ class VoteScreen(ActivityScreen):
             self.title, self.activity = "The answer", self._solution()
 
     def _wait_with(self, answer: list[str]) -> None:
-        self._answer, self.activity = answer, Reading(self._waiting)
-
-    def _waiting(self, width: int) -> list[Line]:
-        given = "; ".join(self._answer or [])
-        if options := self.question.options:
-            given = "; ".join(options[int(number) - 1] for number in given.split())
-        sent = wrap([Span("Your answer is in: ", "accent"), Span(given)], width)
-        return [*wrap(self.question.prompt, width, "strong"), [], *sent, [], [Span("Wait for the teacher.", "dim")]]
+        self._answer, self.activity = answer, _Waiting(self._filling.sheet, answer)
 
     def _solution(self) -> Solution:
         question, texts = self.question, self._answer or [""] * len(self.question.blanks)
@@ -53,7 +67,7 @@ class VoteScreen(ActivityScreen):
     def hints(self) -> list[Hint]:
         if self.activity is self._filling:
             return [("enter", "send"), *self.activity.hints()]
-        return self.activity.hints()[1:] if self.poll["is_revealed"] else []
+        return self.activity.hints()[1:] if self.poll["is_revealed"] else self.activity.hints()
 
     def do_submit(self) -> None:
         texts = self._filling.texts

@@ -1,6 +1,8 @@
 """One server for all of these, since it takes seconds to load the course."""
 
 import asyncio
+import base64
+import re
 import shutil
 import signal
 import subprocess
@@ -10,7 +12,7 @@ import psutil
 import pytest
 
 from lessons.record.rows import Answered, Place
-from tests.serving import MAP, LocalTerminal, RemoteTerminal, Replies, Server, until
+from tests.serving import DOWN, MAP, LocalTerminal, RemoteTerminal, Replies, Server, until
 
 pytestmark = pytest.mark.xdist_group("ssh")
 needs_ssh = pytest.mark.skipif(not shutil.which("ssh"), reason="needs OpenSSH's client")
@@ -31,6 +33,10 @@ def ssh(server, name, *options):
         server.keys[name].write_private_key(key)
     settings += [f"Port={server.port}", f"User={name}", "IdentitiesOnly=yes", f"IdentityFile={key}", "LogLevel=ERROR"]
     return ["ssh", "-F", "none", *(f"-o{each}" for each in settings), *options]
+
+
+def pasted(text):
+    return f"\x1b[200~{text}\x1b[201~"
 
 
 async def refused(server, name, *replies, keys=None):
@@ -187,6 +193,28 @@ async def test_a_process_that_takes_no_more_keys_holds_nobody_up(server):
     await oz.open_lesson()
     ned.connection.abort()
     await until(lambda: not ned.process.is_running(), seconds=5)
+
+
+async def test_a_runaway_pattern_is_stopped_and_holds_nobody_up(server):
+    pia, quy = await server.join("pia"), await server.join("quy")
+    await pia.type("oregex\r", "Edit the input")
+    await pia.type(pasted(r"(a|aa)+\1b|(a*)*c") + DOWN + pasted("a" * 60), "aaaaaa")
+    pia.send(b"\t")
+    await quy.open_lesson()
+    await pia.sees("stopped")
+    await pia.type("?", "Help")
+
+
+async def test_no_file_is_opened_or_written_and_an_export_goes_to_the_clipboard(server):
+    ros = await server.join("ros")
+    await ros.type("oviterbi\r", "Edit the input")
+    await ros.type("o", "Files on this server are closed")
+    await ros.type("\t", "trellis v")
+    await ros.type("Rx\t\t", "[all working]")
+    await ros.type("s", "Files on this server are closed")
+    ros.send(b"\r")
+    copied = await until(lambda: re.search(rb"\x1b\]52;c;([\w+/=]+)", ros.received), lambda: ros.text)
+    assert "transitions a" in ros.text and b"0.0672" in base64.b64decode(copied[1])
 
 
 async def test_a_fourth_connection_ends_the_first(server):
