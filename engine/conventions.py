@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any
 
@@ -15,6 +15,10 @@ from engine.inputs.writing import as_text
 
 LONGEST_AXIS = 5_000  # past this a single formula is too costly to build, only to see which logs it takes
 _LOGS = {"ln": NATURAL_LOGS, "log2": "Logs are to base 2.", "log10": "Logs are to base 10."}
+_EXCERPT = (
+    "The tables may be excerpts. A row need not sum to 1, and is never rescaled: the missing entries take no part in "
+    "the working. Libraries such as hmmlearn refuse such a row."
+)
 _TIES = "A tie goes to the first label in sorted order."
 
 
@@ -54,8 +58,10 @@ def conventions(run: Run) -> list[Convention]:
         options = list(model.choices(key)) or list(dict.fromkeys([model.model_fields[key].default, value]))
         return Convention(key, str(model.model_fields[key].description), key, value, options)
 
-    unused = {"check_sums", *(() if _reads_text(problem) else TextProblem.model_fields)}
+    unused = {"check_sums", *problem.idle_keys(), *(() if _reads_text(problem) else TextProblem.model_fields)}
     found = {key: of_key(key) for key in model.ordered_keys() if model.choices(key) and key not in unused}
+    if not getattr(problem, "check_sums", True):
+        found["check_sums"] = replace(of_key("check_sums"), about=_EXCERPT)
     for slip in (slip for slip in run.trace.slips if slip.kind == "convention"):
         switch = slip.switch or (slip.change if isinstance(slip.change, Mapping) else {})
         if len(switch) == 1:

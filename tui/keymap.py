@@ -58,7 +58,7 @@ KEYMAP = {
         edit=("e", "Edit the input, or open it from a file"),
         check=("=", "Check my answer, for this cell or any result, without seeing the right one"),
         hide=("R", "Hide all that is worked out, or reveal it"),
-        conventions=("v", "The conventions in use, to switch them"),
+        conventions=("v", "The conventions in use, to switch them or compare with a library's"),
         export=("x", "Export a table, a derivation, the whole working or the screen"),
         save=("S", "Save the problem under a name"),
         source=("s", "The algorithm's source code"),
@@ -158,6 +158,10 @@ KEYMAP = {
         open=("o", "Open a file: a whole problem, or this key's table or text"),
         save=("S", "Apply the changes, and save the problem under a name"),
         reset=("r", "Go back to the original problem"),
+    ),
+    "Conventions": _context(
+        next_preset=("p", "Follow the next preset: the course, or a library's defaults"),
+        compare=("c", "Set the result beside each library's, with the causes of a difference"),
     ),
     "Own problems": _context(delete=("ctrl+d", "Delete the saved problem")),
     "Check my answer": _context(

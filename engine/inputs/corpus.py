@@ -18,6 +18,7 @@ _MARKER = r"</?s>|<UNK>"
 _TOKENS: dict[str, Callable[[str], list[str]]] = {
     "whitespace": str.split,
     "words": re.compile(rf"\w+(?:['’]\w+)*|{_MARKER}|[^\w\s]").findall,
+    "long-words": re.compile(rf"{_MARKER}|\w\w+").findall,
     "characters": re.compile(rf"{_MARKER}|\S").findall,
 }
 _SENTENCE_END = re.compile(r"""[.!?]["'”’)]?(?=\s)""")
@@ -49,8 +50,10 @@ class TextProblem(Problem):
     """The base of a problem that reads a `Corpus`."""
 
     lowercase: bool = Field(False, description="Fold the text to lower case.")
-    tokens: Literal["whitespace", "words", "characters"] = Field(
-        "whitespace", description="What a token is: text between spaces, a word or punctuation mark, or a character."
+    tokens: Literal["whitespace", "words", "long-words", "characters"] = Field(
+        "whitespace",
+        description="What a token is: text between spaces, a word or punctuation mark, a word of two or more letters, "
+        "or a character.",
     )
     split: Literal["lines", "sentences"] = Field(
         "lines", description="Where a sentence ends: at each line, or in running prose at . ! ? and blank lines."

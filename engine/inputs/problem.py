@@ -15,6 +15,10 @@ class Problem(BaseModel):
     def check(self) -> None:
         """Raise InputError where keys that are each valid disagree, or ask for too much work together."""
 
+    def idle_keys(self) -> set[str]:
+        """Choices that have no effect beside the other keys, and so are no convention of this problem."""
+        return set()
+
     @classmethod
     def read(cls, data: Mapping[str, Any]) -> Self:
         for key in data:

@@ -55,6 +55,8 @@ def add_k(shared: ModelTables, queries: dict[str, Gram]) -> Part:
         instead(reconstituted, lambda *at: top.count[at] + k),
     )
     listed = f"List what can be predicted. {START} is only ever a history, so it is not in V."
+    if unpredicted := shared.model.unpredicted:
+        listed = f"List what can be predicted. Here V also counts {' and '.join(unpredicted)}."
     moved = "Turn the probabilities back into counts to see how much was moved."
     return Part(
         [
@@ -118,6 +120,10 @@ def _slips(shared: ModelTables, reconstituted: Table) -> list[Slip]:
             size_as("v-for-kv", "The denominator gained V. Each word adds k, so it gains k × V.", size.cell / k)
         )
     extras = [marker for marker in (END, UNKNOWN) if marker in model.vocabulary.words]
+    if model.unpredicted:
+        message = f"That is right if V counts only what is predicted. Here it counts {' and '.join(model.unpredicted)}."
+        fewer = misread(size, lambda: size.cell - len(model.unpredicted), top.p)
+        return [*slips, Slip("v-predicted-only", message, fewer, "convention", switch={"vocabulary": "predicted"})]
     if model.vocabulary.has_unknown:
         slips.append(convention("v-with-start", f"counts {START}", f"it does not, since {START} is never predicted", 1))
     else:

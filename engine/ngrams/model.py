@@ -101,7 +101,10 @@ class Model:
             self.levels[:-1] = [replace(low, counts=continuation_counts(low, high)) for low, high in pairwise(counted)]
         for at in range(1, problem.order) if (least := problem.prune_min_count or 0) else ():
             self.levels[at] = pruned(self.levels[at], counted[at].counts, least)
-        self.size = (problem.vocabulary_size if problem.smoothing == "add-k" else None) or len(self.vocabulary)
+        is_add_k = problem.smoothing == "add-k"
+        idle = [*[START] * (START in problem.padded([])), *[UNKNOWN] * (UNKNOWN not in self.vocabulary.words)]
+        self.unpredicted = idle if is_add_k and problem.vocabulary == "all" and not problem.vocabulary_size else []
+        self.size = (problem.vocabulary_size if is_add_k else None) or len(self.vocabulary) + len(self.unpredicted)
         self.room: dict[int, Array] = {}
         for n in range(2, problem.order + 1) if problem.smoothing == "katz" else ():
             self.room[n] = self.room_below(self.levels[n - 1])

@@ -74,7 +74,7 @@ def scoring_slips(scoring: Scoring) -> list[Slip]:
             Slip(
                 "n-without-end",
                 message,
-                instead(scoring.count, lambda: const(len(scoring.grams) - sentences)),
+                instead(scoring.count, lambda: const(len(scoring.grams) - sentences * scoring.problem.ends)),
                 "convention",
                 used="N counts </s>.",
             )

@@ -35,9 +35,13 @@ class ModelProblem(TextProblem):
     order: Whole = Field(2, ge=1, le=5, description="n: 1 for unigrams, 2 for bigrams, and so on up to 5.")
     smoothing: Smoothing = Field("mle", description="How counts become probabilities.")
     start_marker: bool = Field(True, description="Put n − 1 <s> before each sentence.")
-    end_marker: bool = Field(True, description="Put one </s> after each sentence.")
+    end_marker: bool = Field(True, description="Put </s> after each sentence.")
+    end_padding: Literal["one", "n-1"] = Field("one", description="How many </s> the end marker puts.")
     unk_min_count: Whole | None = Field(None, ge=1, description="Words seen less often than this become <UNK>.")
     k: Positive = Field(1.0, description="For add-k: what is added to each count.")
+    vocabulary: Literal["predicted", "all"] = Field(
+        "predicted", description="For add-k: V counts what can be predicted, or all: <s> and an <UNK> too."
+    )
     vocabulary_size: Whole | None = Field(None, ge=1, description="For add-k: a V to use in place of the corpus's.")
     alpha: Positive = Field(0.4, le=1, description="For stupid-backoff: the factor paid at each step down.")
     lambdas: Vector | None = Field(None, description="For interpolation: a weight per order, unigram first.")
@@ -55,6 +59,10 @@ class ModelProblem(TextProblem):
     @classmethod
     def ordered_keys(cls) -> list[str]:
         return list(dict.fromkeys(["corpus", *super().ordered_keys()]))
+
+    def idle_keys(self) -> set[str]:
+        in_use = {"end_padding": self.end_marker and self.order > 2, "vocabulary": self.smoothing == "add-k"}
+        return {key for key, is_used in in_use.items() if not is_used}
 
     def check(self) -> None:
         given = [key for key in self.sources if getattr(self, key) is not None]
@@ -125,8 +133,13 @@ class ModelProblem(TextProblem):
     def weights(self) -> list[float]:
         return self.lambdas or [1 / self.order] * self.order
 
+    @property
+    def ends(self) -> int:
+        """How many </s> follow each sentence."""
+        return self.end_marker * (max(self.order - 1, 1) if self.end_padding == "n-1" else 1)
+
     def padded(self, sentence: list[str]) -> list[str]:
-        return [START] * (self.order - 1) * self.start_marker + sentence + [END] * self.end_marker
+        return [START] * (self.order - 1) * self.start_marker + sentence + [END] * self.ends
 
     def grams_of(self, padded: list[str]) -> list[Gram]:
         return [tuple(padded[at - self.order : at]) for at in range(self.order, len(padded) + 1)]

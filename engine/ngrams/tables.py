@@ -72,7 +72,7 @@ class ModelTables:
         return self.p[self.top.position(gram)]
 
     def _size_rule(self) -> Expr:
-        words = self.model.vocabulary.words
+        words = [*self.model.unpredicted, *self.model.vocabulary.words]
         if self.model.size != len(words):
             return stated(self.model.size, "It is set by vocabulary_size")
         return stated(len(words), f"The vocabulary is: {some_of(words, most=READING_ORDER_WORDS)}")
@@ -191,8 +191,9 @@ class ModelTables:
 
     def givens(self) -> list[str]:
         problem = self.model.problem
-        is_listed = self.texts and self.model.size == len(self.model.vocabulary)
+        is_listed = self.texts and self.model.size == len(self.model.vocabulary) + len(self.model.unpredicted)
         members = ["the words", *[UNKNOWN] * self.model.vocabulary.has_unknown, *[END] * problem.end_marker]
+        members += self.model.unpredicted
         size = f"V counts {' and '.join(members)}" if is_listed else f"V = {self.model.size}"
         weights = ", ".join(f"{weight:.4g}" for weight in self.model.weights)
         setting = {
@@ -207,6 +208,8 @@ class ModelTables:
         givens = [f"{ORDER_NAMES[problem.order - 1].capitalize()} model, {setting[problem.smoothing]}."]
         if problem.end_marker and self.orders[0].n == 1 and self.texts:
             givens.append(f"{END} counts as a token." if problem.order == 1 else f"Unigrams count {END}, not {START}.")
+        if problem.ends > 1:
+            givens.append(f"Each sentence ends in {problem.ends} of {END}.")
         if problem.unk_min_count:
             givens.append(f"Words seen fewer than {problem.unk_min_count} times become {UNKNOWN}.")
         if problem.prune_min_count:

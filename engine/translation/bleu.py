@@ -1,5 +1,6 @@
 """BLEU: the plain precision of a translation's n-grams, beside the clipped and penalised score."""
 
+import re
 import unicodedata
 from random import Random
 from typing import Annotated, Any, Literal
@@ -12,11 +13,25 @@ from engine.errors import InputError, listing
 from engine.inputs import Problem, Whole, at_most, check_length, limits
 from engine.inputs.fields import Line, from_text
 from engine.translation.bleu_tables import scoring
-from engine.translation.overlap import clipped_matches, closest_length, corpus_bleu, ngrams
+from engine.translation.overlap import Smoothing, clipped_matches, closest_length, corpus_bleu, ngrams
 
 MOST_WORDS = 100_000
+MOST_CHARACTERS = 2_000_000
 MOST_REFERENCES = 16  # of one sentence
 ALTERNATIVE = "|||"
+
+
+_ENTITIES = {"<skipped>": "", "-\n": "", "&quot;": '"', "&amp;": "&", "&lt;": "<", "&gt;": ">"}
+_APART = re.compile(r"""[!"#$%&()*+/:;<=>?@\[\\\]^_`{|}~]|(?<=[0-9])-""")
+_STOPS = [re.compile(r"([^0-9])([.,])"), re.compile(r"([.,])([^0-9])")]  # in two passes, as the standard has it
+
+
+def parted(sentence: str) -> str:
+    """The rules called 13a. Apostrophes, hyphens and the marks inside a number stay with their word."""
+    for written, meant in _ENTITIES.items():
+        sentence = sentence.replace(written, meant)
+    sentence = _APART.sub(r" \g<0> ", f" {sentence} ")
+    return _STOPS[1].sub(r" \1 \2", _STOPS[0].sub(r"\1 \2 ", sentence))
 
 
 def _lines(text: str) -> list[str]:
@@ -37,15 +52,22 @@ _FROM_LINES = from_text(_lines, limits.TEXT_CHARACTERS)
 
 class BleuProblem(Problem):
     candidates: Annotated[list[_Sentence], Field(min_length=1, max_length=MOST_WORDS), _FROM_LINES] = Field(
-        description="The translations to score, one on each line. Words are what stands between spaces."
+        description="The translations to score, one on each line."
     )
     references: Annotated[list[_Alternatives], Field(min_length=1, max_length=MOST_WORDS), _FROM_LINES] = Field(
         description="Human translations: a line for each candidate, with ||| between alternatives. "
         "A single candidate's may stand on a line each."
     )
     max_n: Whole = Field(4, ge=1, le=8, description="The longest n-grams that count.")
-    smoothing: Literal["none", "add-one"] = Field(
-        "none", description="add-one puts 1 more above and below in each precision from n = 2 on."
+    smoothing: Smoothing = Field(
+        "none",
+        description="add-one puts 1 more above and below in each precision from n = 2 on. "
+        "exp gives the first order with no match ½ of one, the next ¼, and so on.",
+    )
+    tokens: Literal["whitespace", "13a", "characters"] = Field(
+        "whitespace",
+        description="What a token is: text between spaces; the same with punctuation parted from words, "
+        "as in WMT's scorer; or a character, spaces included.",
     )
     lowercase: bool = Field(False, description="Fold candidates and references to lower case.")
 
@@ -57,12 +79,16 @@ class BleuProblem(Problem):
         return references
 
     def cut(self, sentence: str) -> list[str]:
-        return unicodedata.normalize("NFC", sentence.lower() if self.lowercase else sentence).split()
+        sentence = unicodedata.normalize("NFC", sentence.lower() if self.lowercase else sentence).strip()
+        if self.tokens == "characters":
+            return list(sentence.replace(" ", "␣"))
+        return (parted(sentence) if self.tokens == "13a" else sentence).split()
 
     def check(self) -> None:
         check_length("references", self.references, len(self.candidates), "one for each of candidates")
         sentences = [*self.candidates, *(sentence for own in self.references for sentence in own)]
-        lengths = [len(sentence.split(maxsplit=MOST_WORDS)) for sentence in sentences]
+        at_most(MOST_CHARACTERS, sum(map(len, sentences)), "The characters of candidates and references")
+        lengths = [len(self.cut(sentence)) for sentence in sentences]
         at_most(MOST_WORDS, sum(lengths), "The words of candidates and references")
         at_most(limits.SEQUENCE_TOKENS, max(lengths), "The words on one line of candidates or references")
         for number, own in enumerate(self.references, 1):
@@ -74,7 +100,7 @@ class BleuProblem(Problem):
 def trace(problem: BleuProblem) -> Trace:
     candidates = list(map(problem.cut, problem.candidates))
     references = [list(map(problem.cut, own)) for own in problem.references]
-    scored = scoring(candidates, references, problem.max_n, add_one=problem.smoothing == "add-one")
+    scored = scoring(candidates, references, problem.max_n, smoothing=problem.smoothing)
     empty = [str(number) for number, candidate in enumerate(candidates, 1) if not candidate]
     notes = [f"candidates: an empty line counts as an empty translation (line {listing(empty)})."] if empty else []
     notes += scored.notes

@@ -23,9 +23,14 @@ from engine.core import (
     when,
 )
 from engine.core.views import View
-from engine.translation.overlap import Score, Sentence, closest_length, corpus_bleu, ngrams
+from engine.translation.overlap import Score, Sentence, Smoothing, closest_length, corpus_bleu, ngrams
 
 MOST_STEPPED_ROWS = 80
+_SMOOTHED = {
+    "none": ", unsmoothed",
+    "add-one": "; for n ≥ 2, add 1 above and below",
+    "exp": "; the first order with no match gets ½ of one, the next ¼",
+}
 
 
 @dataclass
@@ -163,10 +168,15 @@ def _lengths(texts: _Texts, score: Score) -> tuple[Table, Table, Table]:
 
 
 def scoring(
-    candidates: Sequence[Sentence], references: Sequence[Sequence[Sentence]], max_n: int = 4, *, add_one: bool = False
+    candidates: Sequence[Sentence],
+    references: Sequence[Sequence[Sentence]],
+    max_n: int = 4,
+    *,
+    smoothing: Smoothing = "none",
 ) -> Scoring:
     """Each candidate has a list of one or more references."""
-    score, texts = corpus_bleu(candidates, references, max_n, add_one=add_one), _texts(candidates, references)
+    score, texts = corpus_bleu(candidates, references, max_n, smoothing=smoothing), _texts(candidates, references)
+    add_one = smoothing == "add-one"
     by_order, times, in_ref, most, clipped = _clipping(texts, max_n)
     length, c, r = _lengths(texts, score)
     orders = Axis.numbered("n", max_n)
@@ -182,6 +192,9 @@ def scoring(
         return added.because("Only the n-grams that stand in some reference are added, each with its full count.")
 
     def precision_over(n: int, below: Expr) -> Expr:
+        if smoothing == "exp" and any(score.matches) and not score.matches[n]:
+            part = const(0.5) ** const(score.matches[: n + 1].count(0), "orders with no match")
+            return when(call(">", matches[n], 0), matches[n], part) / below
         return (matches[n] + 1) / (below + 1) if add_one and n else matches[n] / below
 
     def geometric_mean() -> Expr:
@@ -309,7 +322,7 @@ def scoring(
         "candidate_length": c,
         "reference_length": r,
     }
-    smoothed = "; for n ≥ 2, add 1 above and below" if add_one else ", unsmoothed"
+    smoothed = _SMOOTHED[smoothing]
     givens = [f"BLEU uses n-grams up to n = {max_n}{smoothed}. r is the closest reference length (tie: the shorter)."]
     longest = max(map(len, candidates))
     short = f"BLEU is 0 because no translation is long enough to hold a {max_n}-gram. Try max_n = {longest}."

@@ -3,9 +3,10 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 Sentence: TypeAlias = Sequence[str]
+Smoothing: TypeAlias = Literal["none", "add-one", "exp"]
 
 
 class Score(NamedTuple):
@@ -35,14 +36,20 @@ def closest_length(candidate: Sentence, references: Sequence[Sentence]) -> int:
 
 
 def corpus_bleu(
-    candidates: Sequence[Sentence], references: Sequence[Sequence[Sentence]], max_n: int = 4, *, add_one: bool = False
+    candidates: Sequence[Sentence],
+    references: Sequence[Sequence[Sentence]],
+    max_n: int = 4,
+    *,
+    smoothing: Smoothing = "none",
 ) -> Score:
     """Counts are pooled over all sentences before anything is divided."""
     pairs, orders = list(zip(candidates, references, strict=True)), range(1, max_n + 1)
     matches = [sum(clipped_matches(*pair, n) for pair in pairs) for n in orders]
     totals = [sum(max(len(candidate) - n + 1, 0) for candidate in candidates) for n in orders]
-    extra = [int(add_one and n > 1) for n in orders]
+    extra = [int(smoothing == "add-one" and n > 1) for n in orders]
     precisions = [(m + k) / (t + k) if t + k else math.nan for m, t, k in zip(matches, totals, extra, strict=True)]
+    if smoothing == "exp" and any(matches):  # the first order with no match gets ½ of one, the next ¼
+        precisions = [p or 0.5 ** matches[: n + 1].count(0) / totals[n] for n, p in enumerate(precisions)]
     mean = math.prod(precisions) ** (1 / max_n) if all(p > 0 for p in precisions) else 0.0
 
     c, r = totals[0], sum(closest_length(*pair) for pair in pairs)

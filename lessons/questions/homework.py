@@ -9,6 +9,7 @@ from engine.core import Cell, Grid
 from engine.core.names import find
 from engine.errors import InputError, quoted
 from lessons.questions.attempt import mark_all
+from lessons.questions.elsewhere import with_presets
 from lessons.questions.from_trace import blank_for
 from lessons.questions.marking import Verdict
 from lessons.questions.question import Blank
@@ -32,7 +33,8 @@ def checked(run: Run, answers: Sequence[str]) -> list[Check]:
     solver = solver_of(run)
     named = [named_answer(run, answer) for answer in answers]
     blanks, texts = [blank_for(Target(solver, cells)) for cells, _ in named], [text for _, text in named]
-    return list(map(Check, blanks, texts, mark_all(blanks, texts, strict=True)))
+    marked = zip(blanks, texts, mark_all(blanks, texts, strict=True), strict=True)
+    return [Check(blank, text, with_presets(verdict, run, blank.cells)) for blank, text, verdict in marked]
 
 
 def named_answer(run: Run, answer: str) -> tuple[list[Cell], str]:

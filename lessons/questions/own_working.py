@@ -9,6 +9,7 @@ from engine.core.arithmetic import readings
 from engine.core.expr import sources
 from engine.core.numbers import Value, show
 from engine.errors import InputError
+from lessons.questions.elsewhere import with_presets
 from lessons.questions.from_trace import blank_for
 from lessons.questions.homework import named_answer, solver_of
 from lessons.questions.marking import Verdict
@@ -49,7 +50,7 @@ class OwnWorking:
         return [cell], text
 
     def check(self, cells: Sequence[Cell], text: str) -> Verdict:
-        verdict = self.blank(cells).mark(text, self.own)
+        verdict = with_presets(self.blank(cells).mark(text, self.own), self.run, cells)
         if verdict.status == "right":
             self.known.update(cells)
             self.own = {cell: value for cell, value in self.own.items() if cell not in self.known}

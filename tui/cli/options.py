@@ -11,6 +11,7 @@ import click
 
 from engine import catalog
 from engine.errors import InputError, quoted
+from engine.presets import COURSE, LIBRARIES
 from tui.text import visible_lines
 
 if TYPE_CHECKING:
@@ -22,6 +23,8 @@ Command = Callable[..., Any]
 def problem_options(command: Command) -> Command:
     about = "Replace one key of the problem. KEY=@PATH reads the value from a file, and KEY= restores its default."
     command = click.option("--set", "settings", multiple=True, metavar="KEY=VALUE", help=about)(command)
+    about = "Follow the course, or a library's defaults. It overrides FILE, and --set overrides it."
+    command = click.option("--convention", type=click.Choice([COURSE, *LIBRARIES], False), help=about)(command)
     return click.argument("algorithm")(click.argument("file", required=False)(command))
 
 
@@ -37,6 +40,20 @@ def worked(algorithm: str, file: str | None, settings: Sequence[str]) -> Run:
     example = catalog.load(algorithm).example
     data = dict(example) if file is None else parse_problem(text_of_file(file), _named(file))
     return catalog.run(algorithm, data | set_keys(settings))
+
+
+def keys_of(settings: Sequence[str]) -> list[str]:
+    return [setting.partition("=")[0].strip() for setting in settings]
+
+
+def under(convention: str | None, given: Run, settings: Sequence[str]) -> tuple[Run, list[str]]:
+    """The problem under `--convention`, and all that there is to note about it."""
+    if convention is None:
+        return given, list(given.trace.notes)
+    from engine.comparing import Comparison, named
+
+    comparison = Comparison(given, named(given, convention)[0], keys_of(settings))
+    return comparison.run, [*comparison.notes, *comparison.run.trace.notes]
 
 
 def set_keys(settings: Sequence[str]) -> dict[str, str | None]:

@@ -8,8 +8,13 @@ import click
 from engine import catalog
 from engine.errors import InputError
 from tui.cli.launch import launch
-from tui.cli.options import format_option, problem_options, worked, write, write_json
+from tui.cli.options import format_option, keys_of, problem_options, under, worked, write, write_json
 from tui.text import visible
+
+
+def _note(notes: list[str]) -> None:
+    for note in notes:
+        click.echo(f"note: {visible(note)}", err=True)
 
 
 @click.command()
@@ -28,6 +33,7 @@ def example(algorithm: str) -> None:
 @click.option("--steps", is_flag=True, help="Include every step, with the working of its cells.")
 @click.option("--table", metavar="NAME", help="Write one table alone, by its title or its name.")
 @click.option("--cell", metavar="NAME", help="Write how one cell or result is derived from the inputs.")
+@click.option("--compare", is_flag=True, help="Set the result, or --cell, beside other libraries', with the causes.")
 @format_option("json", "markdown", "latex", "csv")
 @click.option("--output", metavar="PATH", help="Write to a new file.")
 @click.option("--force", is_flag=True, help="Let --output replace a file.")
@@ -36,6 +42,8 @@ def run(
     algorithm: str,
     file: str | None,
     settings: tuple[str, ...],
+    convention: str | None,
+    compare: bool,
     steps: bool,
     table: str | None,
     cell: str | None,
@@ -50,13 +58,20 @@ def run(
     """
     from engine.core.names import find
     from tui.export import saving, working
+    from tui.export.comparison import comparisons
 
     if steps + (table is not None) + (cell is not None) > 1:
         raise InputError("Give only one of --steps, --table and --cell.")
-    done = worked(algorithm, file, settings)
-    for note in done.trace.notes:
-        click.echo(f"note: {visible(note)}", err=True)
-    if table is not None:
+    if compare and (steps or table is not None):
+        raise InputError("--compare goes with --cell, but not with --steps or --table.")
+    done, notes = under(None if compare else convention, worked(algorithm, file, settings), settings)
+    _note(notes)
+    if compare:
+        wanted = None if cell is None else next(iter(find(done.trace, cell)), None)
+        text = working.compared(
+            done, comparisons(done, convention, keys_of(settings) if convention else ()), wanted, form
+        )
+    elif table is not None:
         text = working.table(done, working.view_named(done.trace, table), form)
     elif cell is not None:
         text = working.derivation(done, find(done.trace, cell), form)
@@ -76,13 +91,13 @@ def run(
 @click.command()
 @problem_options
 @click.option("--hide", is_flag=True, help="Hide what is worked out, so that you can check your own answers first.")
-def explore(algorithm: str, file: str | None, settings: tuple[str, ...], hide: bool) -> None:
+def explore(algorithm: str, file: str | None, settings: tuple[str, ...], convention: str | None, hide: bool) -> None:
     """Open the stepper on a problem, or on the built-in example."""
     from lessons.walkthrough import Walkthrough
     from tui.screens.explore import ExploreScreen
 
-    walk = Walkthrough.whole(worked(algorithm, file, settings))
-    launch(lambda shell: ExploreScreen(shell, walk, hidden=hide))
+    done, notes = under(convention, worked(algorithm, file, settings), settings)
+    launch(lambda shell: ExploreScreen(shell, Walkthrough.whole(done), hidden=hide, notes=notes))
 
 
 @click.command()
@@ -96,16 +111,26 @@ def explore(algorithm: str, file: str | None, settings: tuple[str, ...], hide: b
     help="A result as the JSON names it, or a cell as the screen does. Give several in the order you worked them.",
 )
 @format_option("json")
-def check(algorithm: str, file: str | None, settings: tuple[str, ...], answers: tuple[str, ...], form: str) -> None:
+def check(
+    algorithm: str,
+    file: str | None,
+    settings: tuple[str, ...],
+    convention: str | None,
+    answers: tuple[str, ...],
+    form: str,
+) -> None:
     """Mark an answer and say what went wrong. Exits with 1 if it is wrong."""
     from lessons.questions.homework import checked
     from tui.export.verdicts import checks_as_data, checks_as_text
 
-    checks = checked(worked(algorithm, file, settings), answers)
+    done, notes = under(convention, worked(algorithm, file, settings), settings)
+    checks = checked(done, answers)
+    _note(notes)
     if form == "json":
         write_json(checks_as_data(checks))
     else:
         problem = [algorithm, *filter(None, [file]), *(f"--set={setting}" for setting in settings)]
+        problem += [f"--convention={convention}"] * bool(convention)
         write(checks_as_text(checks, shlex.join(["nlptutor", "explore", *problem, "--hide"])))
     sys.exit(0 if all(each.verdict.status == "right" for each in checks) else 1)
 

@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeAlias
 
 from engine import catalog
 from engine.catalog import Run
+from engine.comparing import Comparison
 from engine.core import Cell, Grid, Spans, Trace
 from engine.core.explain import Notation, explain, spell
 from engine.core.numbers import show
@@ -16,6 +17,7 @@ from engine.errors import InputError, unknown
 from engine.inputs import at_most
 from lessons.questions.solver import Solver
 from tui.export import latex
+from tui.export.comparison import comparison_as_data, told
 from tui.export.data import MOST_TABLE_CELLS, cell_as_data, run_as_data, table_as_data
 from tui.export.markup import LATEX, MARKDOWN, Markup
 from tui.export.spreadsheet import as_csv
@@ -98,6 +100,20 @@ def derivation(run: Run, cells: Sequence[Cell], form: str, notation: Notation = 
     names = ", ".join(cell.name for cell in cells[:3]) + ", …" * (len(cells) > 3)
     blocks = [*run.trace.givens, *cut, *[f"Given: {given}"] * bool(given), *worked]
     return _written(f"{catalog.TITLES[run.algorithm]}: {names}", blocks, form)
+
+
+def compared(run: Run, comparisons: Sequence[Comparison], wanted: Cell | None, form: str) -> str:
+    if form == "json":
+        others = [comparison_as_data(each, wanted) for each in comparisons]
+        return _json({"algorithm": run.algorithm, "result": run.trace.result, "comparisons": others})
+    title = catalog.TITLES[run.algorithm]
+    blocks: list[Block] = [*run.trace.givens]
+    text = [title, *map(wrapped, run.trace.givens)]
+    for heading, verdict, causes, remark in (told(each, wanted) for each in comparisons):
+        lines = list(filter(None, [verdict, *causes, remark]))
+        blocks += [Heading(heading), *lines]
+        text += ["", heading, *(wrapped(line, "  ", "    ") for line in lines)]
+    return visible_lines("\n".join(text)) if form == "text" else _written(title, blocks, form)
 
 
 def whole(run: Run, form: str, notation: Notation = "decimals", *, steps: bool = True) -> str:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import lru_cache, partial
 from itertools import islice
 
+from engine.comparing import Comparison, named
 from engine.conventions import Convention, conventions, option_as_text, unprompted
 from engine.core import Cell, Trace
 from engine.core.numbers import close, show
@@ -12,22 +13,68 @@ from engine.core.rework import Rework, TooMuchWork
 from engine.core.slips import Rewrite
 from engine.core.table import Table
 from engine.errors import InputError
+from engine.presets import COURSE
 from tui.activities.menu import Item, Menu
 from tui.activities.stepping import Stepping
-from tui.frame import Frame
+from tui.export.comparison import Told, comparisons, told
+from tui.frame import Frame, Handler
 from tui.screens.hosting import MenuScreen
+from tui.screens.reference import TextScreen
 from tui.shell import Hint, Shell
 from tui.text import Line, Span, padded, wrap
 
 KEY_WIDTH = 17
 MOST_WATCHED = 4
+AS_GIVEN = "as given"
 
 
 class ConventionsScreen(MenuScreen):
+    context = "Conventions"
+
     def __init__(self, shell: Shell, stepping: Stepping) -> None:
         super().__init__("Conventions", Menu(self._items))
         self.shell, self._stepping, self._opened_on = shell, stepping, stepping.trace
         self._used = conventions(stepping.walk.run)
+        self._begin_presets()
+
+    def _begin_presets(self) -> None:
+        """Presets are laid over the problem as it is now, so going round them loses none of its keys."""
+        self._given, self._preset = self._stepping.walk.run, AS_GIVEN
+        self._presets = [AS_GIVEN, *dict.fromkeys(each.preset.library for each in comparisons(self._given))]
+        self._has_presets = self._presets[1:] != [COURSE] or bool(comparisons(self._given)[0].habits)
+
+    def handlers(self) -> list[Handler]:
+        return [self, *super().handlers()]
+
+    def _need_presets(self) -> None:
+        if not self._has_presets:
+            raise InputError("This problem follows the course, and no library has a preset for its algorithm.")
+
+    def do_next_preset(self) -> None:
+        """One that this problem cannot take is passed over."""
+        self._need_presets()
+        at, notes = self._presets.index(self._preset), []
+        for name in [*self._presets[at + 1 :], AS_GIVEN]:
+            run = self._given
+            if name != AS_GIVEN:
+                comparison = Comparison(self._given, named(self._given, name)[0])
+                try:
+                    run = comparison.run
+                except InputError as fault:
+                    notes.append(f"Not {name}. {fault}")
+                    continue
+                notes += comparison.notes
+            self._stepping.change_to(run)
+            self._preset, self._used = name, conventions(run)
+            self.shell.notice = " ".join([*notes, *run.trace.notes])
+            return
+
+    def do_compare(self) -> None:
+        self._need_presets()
+        cursor, compared = self._given.trace.twin_of(self._stepping.board.cursor), comparisons(self._given)
+        cursor = cursor if cursor and _moves(cursor, compared) else None
+        said = [told(each, cursor, is_secret=self._stepping.is_hidden) for each in compared]
+        self.shell.push(TextScreen(self.shell, "Compared with the problem as given", partial(_compared_lines, said)))
 
     def _items(self, width: int) -> list[Item]:
         return [Item(_option_lines(each, width), partial(self._switch, each), each) for each in self._used]
@@ -47,6 +94,7 @@ class ConventionsScreen(MenuScreen):
                 refusal = refusal or f"Not {option_as_text(value)}: {fault}"
             else:
                 self._list_again(convention, value)
+                self._begin_presets()
                 break
         self.shell.notice = refusal or self.shell.notice
 
@@ -71,6 +119,8 @@ class ConventionsScreen(MenuScreen):
         trace, chosen = self._stepping.trace, self.menu.current
         above = [] if self._stepping.is_hidden else self._results(trace, width)
         above += wrap(" ".join(trace.givens), width, "dim")[:3] if trace.givens else []
+        if self._has_presets:
+            above += wrap(_marked(self._presets, self._preset), width, lead=[Span(padded("p preset", KEY_WIDTH + 2))])
         if chosen is None:
             return Frame([*above, [], *wrap("This algorithm has no conventions to choose among.", width)])
         below = [[Span("─" * width, "dim")], *self._about(chosen.subject, trace, width)][: height // 3 + 1]
@@ -97,18 +147,40 @@ class ConventionsScreen(MenuScreen):
         return lines
 
     def hints(self) -> list[Hint]:
-        return [("↑↓", "choose"), ("enter", "switch"), ("esc", "back")]
+        presets = [("p", "next preset"), ("c", "compare")] * self._has_presets
+        return [("↑↓", "choose"), ("enter", "switch"), *presets, ("esc", "back")]
+
+
+def _moves(cell: Cell, compared: Sequence[Comparison]) -> bool:
+    for comparison in compared:
+        with suppress(InputError):
+            if (pair := comparison.pair_of(cell)) and pair.differs:
+                return True
+    return False
+
+
+def _compared_lines(said: Sequence[Told], width: int) -> list[Line]:
+    lines: list[Line] = []
+    for title, verdict, causes, remark in said:
+        lines += [*wrap(title, width, "accent"), *wrap(verdict, width, "strong", lead=[Span("  ")])]
+        lines += [line for cause in causes for line in wrap(cause, width, lead=[Span("  · ")])]
+        lines += [*(wrap(remark, width, "dim", lead=[Span("  ")]) if remark else []), []]
+    return lines[:-1]
+
+
+def _marked(options: Sequence[object], chosen: object) -> list[Span]:
+    return [
+        Span(f"[{option_as_text(option)}] ", "accent")
+        if option == chosen
+        else Span(f"{option_as_text(option)} ", "dim")
+        for option in options
+    ]
 
 
 def _option_lines(convention: Convention, width: int) -> list[Line]:
     if not convention.key:
         return wrap(convention.about, width)
-    spans = [
-        Span(f"[{option_as_text(option)}] ", "accent")
-        if option == convention.value
-        else Span(f"{option_as_text(option)} ", "dim")
-        for option in convention.options
-    ]
+    spans = _marked(convention.options, convention.value)
     return wrap(spans, width, lead=[Span(padded(convention.key, KEY_WIDTH))])
 
 

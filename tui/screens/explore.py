@@ -1,5 +1,7 @@
 """The stepper on a problem of its own."""
 
+from collections.abc import Sequence
+
 from engine import catalog
 from lessons.walkthrough import Walkthrough
 from tui.activities.stepping import Stepping
@@ -8,10 +10,10 @@ from tui.shell import Shell
 
 
 class ExploreScreen(ActivityScreen):
-    def __init__(self, shell: Shell, walk: Walkthrough, *, hidden: bool = False) -> None:
+    def __init__(self, shell: Shell, walk: Walkthrough, *, hidden: bool = False, notes: Sequence[str] = ()) -> None:
         self.title = catalog.TITLES[walk.run.algorithm]
         self.activity = self.stepping = Stepping(shell, walk)
         self.stepping.is_own = True
         if hidden:
             self.stepping.do_hide()
-        shell.notice = " ".join(walk.run.trace.notes)
+        shell.notice = " ".join(notes or walk.run.trace.notes)
