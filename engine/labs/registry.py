@@ -19,6 +19,11 @@ class Entry(NamedTuple):
 
 # "task" and "task/model", in teaching order. A task's first model is its default.
 _ENTRIES = {
+    "lm": Entry("Language models", "lm.task"),
+    "lm/kneser-ney": Entry("Kneser-Ney", "lm.kneser_ney", (2,)),
+    "lm/add-k": Entry("Add-k smoothing", "lm.add_k", (2,)),
+    "lm/interpolation": Entry("Interpolation", "lm.interpolation", (2,)),
+    "lm/modified-kneser-ney": Entry("Modified Kneser-Ney", "lm.modified_kneser_ney", (2,)),
     "classify": Entry("Text classification", "classify.task"),
     "classify/naive-bayes": Entry("Naive Bayes", "classify.naive_bayes", (3,)),
     "classify/perceptron": Entry("Perceptron", "classify.perceptron", (3,)),

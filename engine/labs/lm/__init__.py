@@ -1,0 +1,1 @@
+"""Language models, scored by their perplexity on held-out sentences."""

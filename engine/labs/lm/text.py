@@ -1,0 +1,96 @@
+"""Running text as sentences of token ids, and the vocabulary that every language model shares."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count
+from typing import Literal, Self
+
+import numpy as np
+from pydantic import Field
+
+from engine.arrays import Array
+from engine.errors import InputError
+from engine.inputs import END, START, UNKNOWN, TextProblem, Whole
+from engine.labs.lab import Settings
+from engine.labs.sources import Source
+
+MOST_TOKENS = 10_000_000
+_GUTENBERG = re.compile(r"^\*\*\* ?(START|END) OF (?:THE|THIS) PROJECT GUTENBERG.*$", re.MULTILINE | re.IGNORECASE)
+_BREAKS = {"lines": r"\n", "sentences": r"(?<=[.!?])"}
+
+
+class LmSettings(Settings):
+    lowercase: bool = Field(True, description="Fold the text to lower case.")
+    tokens: Literal["words", "whitespace", "characters"] = Field(
+        "words", description="What a token is: a word or punctuation mark, text between spaces, or a character."
+    )
+    split: Literal["guess", "sentences", "lines"] = Field(
+        "guess", description="Where a sentence ends: after each . ! or ?, or at each line."
+    )
+    unk_min_count: Whole = Field(2, ge=1, description="Words seen less often than this in training become <UNK>.")
+
+    def cutter(self) -> TextProblem:
+        return TextProblem.model_construct(lowercase=self.lowercase, tokens=self.tokens)
+
+    def sentence(self, text: str) -> list[str]:
+        """A test item or a typed text, which is one sentence whatever it holds."""
+        return [token for token in self.cutter().cut(text) if token not in (START, END)]
+
+
+@dataclass(frozen=True, eq=False)
+class Text:
+    types: list[str]
+    ids: Array  # (token): its place in types. The sentences stand end to end, with no markers.
+    lengths: Array  # (sentence)
+
+    @classmethod
+    def of(cls, sentences: Iterable[Sequence[str]]) -> Self:
+        numbers: defaultdict[str, int] = defaultdict(count().__next__)
+        ids: list[int] = []
+        lengths = []
+        for sentence in sentences:
+            ids += map(numbers.__getitem__, sentence)
+            lengths.append(len(sentence))
+            if len(ids) > MOST_TOKENS:
+                raise InputError(f"The text has over {MOST_TOKENS:,} tokens, which is the limit.")
+        return cls(list(numbers), np.array(ids, dtype=np.int32), np.array(lengths, dtype=np.int32))
+
+    def sentences(self) -> Iterator[list[str]]:
+        tokens, end = np.array(self.types, dtype=object)[self.ids].tolist(), 0
+        for length in self.lengths.tolist():
+            yield tokens[end : (end := end + length)]
+
+    def parted(self, every: int) -> tuple["Text", "Text"]:
+        """The rest, and the last of every so many sentences."""
+        is_held = np.arange(len(self.lengths)) % every == every - 1
+        rest, held = (
+            Text(self.types, self.ids[np.repeat(k, self.lengths)], self.lengths[k]) for k in (~is_held, is_held)
+        )
+        return rest, held
+
+    def vocabulary(self, least: int) -> list[str]:
+        """All that a model can predict: the words seen often enough, <UNK> and </s>."""
+        counts = np.bincount(self.ids, minlength=len(self.types)).tolist()
+        kept = (word for word, seen in zip(self.types, counts, strict=True) if seen >= least and word != UNKNOWN)
+        return [*kept, UNKNOWN, END]
+
+    def numbered(self, words: Sequence[str]) -> Array:
+        """(token): its place in a vocabulary, or that of <UNK>."""
+        places = {word: at for at, word in enumerate(words)}
+        return np.array([places.get(word, places[UNKNOWN]) for word in self.types], dtype=np.int32)[self.ids]
+
+
+def sentences_of(source: Source, settings: LmSettings, notes: list[str]) -> Iterator[list[str]]:
+    text, marks = source.text, {found[1].upper(): found for found in _GUTENBERG.finditer(source.text)}
+    if marks:
+        text = text[marks["START"].end() if "START" in marks else 0 : marks["END"].start() if "END" in marks else None]
+    split = settings.split
+    if split == "guess":
+        split = "lines" if END in text or 10 * sum(map(text.count, ".!?")) < text.strip().count("\n") else "sentences"
+    where = "at each line" if split == "lines" else "after each . ! or ?"
+    notes.append(f"{source.name}: a sentence ends {where}{', and Gutenberg’s notices are left out' * bool(marks)}.")
+    ending = _BREAKS[split] + r"\s" * (split == "sentences" and settings.tokens == "whitespace")
+    pieces = re.split(f"{ending}|</?[sS]>", text)
+    return filter(None, map(settings.cutter().cut, pieces))
