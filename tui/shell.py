@@ -63,6 +63,9 @@ class Screen(Part):
     def resume(self) -> None:
         """Called when it comes to the front again."""
 
+    def close(self) -> None:
+        """Called when it leaves the stack, to end what it started."""
+
 
 class Companion(Handler, Protocol):
     """Goes along from screen to screen, as a live lesson does."""
@@ -97,6 +100,7 @@ class Shell:
     def __init__(self, progress: Progress, rng: Random | None = None) -> None:
         self.progress, self.rng = progress, rng or Random()
         self.screens: list[Screen] = []
+        self.kept: dict[str, Screen] = {}  # screens that hold their state while they are closed
         self.prompt: Prompt | None = None
         self.notice = ""  # shows until the next key
         self.to_copy: str | None = None  # until the app has sent it to the terminal
@@ -112,7 +116,8 @@ class Shell:
         self.screens.append(screen)
 
     def replace(self, screen: Screen) -> None:
-        self.screens[-1] = screen
+        self.screens.pop().close()
+        self.push(screen)
 
     def ask(self, label: str, accept: Callable[[str], None], suggested: str = "") -> None:
         self.prompt = Prompt(label, accept, self)
@@ -134,12 +139,13 @@ class Shell:
         self.notice = "Sent to the clipboard, if your terminal allows that (OSC 52)."
 
     def do_back(self) -> None:
-        self.screens.pop()
+        self.screens.pop().close()
         if self.screens:
             self.screen.resume()
 
     def do_quit(self) -> None:
-        self.screens.clear()
+        while self.screens:
+            self.screens.pop().close()
 
     def do_help(self) -> None:
         from tui.screens.reference import HelpScreen

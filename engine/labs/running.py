@@ -33,9 +33,7 @@ def run(request: Request, watch: Watch | None = None) -> Finished:
     name = request.model or next(iter(registry.models(request.task)))
     model = registry.load_model(request.task, name)
     settings = model.settings.read({key: value for key, value in request.settings.items() if value is not None})
-    train = request.train or sources.shipped(task.shipped)
-    test = request.test or ([] if request.train else sources.shipped(task.shipped_test))
-    data = _read(task, train, test, settings, watch)
+    data = _read(task, *_or_shipped(request, task), settings, watch)
     watch.stage("Training")
     watch.allow(settings.minutes)
     began = watch.clock()
@@ -60,6 +58,11 @@ def run(request: Request, watch: Watch | None = None) -> Finished:
         watch.was_cut_short,
     )
     return Finished(result, parameters, trained)
+
+
+def _or_shipped(request: Request, task: Task) -> tuple[Sequence[str | Source], Sequence[str | Source]]:
+    train = request.train or sources.shipped(task.shipped)
+    return train, request.test or ([] if request.train else sources.shipped(task.shipped_test))
 
 
 def _read(
@@ -104,7 +107,21 @@ def as_job(request: Request) -> tuple[str, dict[str, Any]]:
     return f"{__name__}:work", asdict(request)
 
 
+def as_preview_job(request: Request) -> tuple[str, dict[str, Any]]:
+    """Of a `Job` that only reads, with the task's keys alone. Its outcome is the notes."""
+    return f"{__name__}:preview", asdict(request)
+
+
 def work(request: dict[str, Any], watch: Watch) -> dict[str, Any]:
+    return run(_received(request), watch).as_bundle()
+
+
+def preview(sent: dict[str, Any], watch: Watch) -> list[str]:
+    task = registry.load_task((request := _received(sent)).task)
+    return list(_read(task, *_or_shipped(request, task), task.settings.read(dict(request.settings)), watch).notes)
+
+
+def _received(request: dict[str, Any]) -> Request:
     for part in ("train", "test"):
         request[part] = [each if isinstance(each, str) else Source(**each) for each in request[part]]
-    return run(Request(**request), watch).as_bundle()
+    return Request(**request)

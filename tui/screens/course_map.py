@@ -2,6 +2,8 @@
 
 from functools import partial
 
+from engine import access
+from engine.labs import registry
 from lessons import course
 from lessons.course import Entry
 from lessons.lesson import load
@@ -10,7 +12,7 @@ from lessons.record.rows import FINISHED, KNOWN, OPENED, Place
 from tui.frame import Frame, Handler
 from tui.screens.hosting import joined
 from tui.shell import Hint, Screen, Shell
-from tui.text import Line, Role, Span, bar, beside, counted, padded, spread, wrap
+from tui.text import Line, Role, Span, bar, beside, counted, fitted, padded, spread, wrap
 
 UNITS_WIDTH = 36
 _STANDINGS: dict[int | None, tuple[str, Role]] = {
@@ -76,6 +78,10 @@ class CourseMap(Screen):
             title = Span(entry.title, "cursor" if entry is chosen else "", partial(self._open, entry))
             line = [Span("▸" * (entry is chosen) or " ", "accent"), Span(f"{sign} ", role), title]
             right.append(spread(line, [Span(f"{entry.minutes} min", "dim")], min(width - UNITS_WIDTH - 2, 56)))
+        if access.allows("labs"):
+            labs = ", ".join(registry.tasks()[task].title for task in registry.of_unit(chosen.unit))
+            name = Span(f"Lab: {labs}" if labs else "All labs", "", self.do_lab)
+            right.append(fitted([Span(" t ", "accent"), name], width - UNITS_WIDTH - 2))
         rows = max(len(left), len(right))
         right = [[Span("│ ", "dim"), *(right[row] if row < len(right) else [])] for row in range(rows)]
         advice = [Span(self._advice, "accent", partial(self._open, self._next))]
@@ -164,6 +170,11 @@ class CourseMap(Screen):
         from tui.screens.own_problems import OwnProblems
 
         self.shell.push(OwnProblems(self.shell))
+
+    def do_lab(self) -> None:
+        from tui.screens.lab.home import labs_screen
+
+        self.shell.push(labs_screen(self.shell, self.selected.unit))
 
     def do_progress(self) -> None:
         from tui.screens.progress import ProgressScreen

@@ -47,6 +47,9 @@ def _column(cells: Sequence[str | int | float]) -> list[str]:
     """A perceptron's weights are whole numbers, and read best so."""
     is_whole = all(isinstance(cell, float) and cell.is_integer() for cell in cells)
     is_whole = is_whole and not all(cell in (0, 1) for cell in cells)
+    sizes = [abs(cell) for cell in cells if isinstance(cell, float)]
+    if not is_whole and len(sizes) == len(cells) and min(sizes) >= 0.01 and 10 <= max(sizes) < 1e6:
+        return [f"{cell:,.2f}".replace("-", "−") for cell in cells]  # so that the points line up
     return [shown(int(cell) if is_whole else cell) for cell in cells]
 
 
