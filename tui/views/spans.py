@@ -1,50 +1,81 @@
-"""Lines of text in pieces, with tags beneath them."""
+"""Lines of text in pieces, with tags beneath them. A long line wraps."""
 
-from itertools import takewhile
+from bisect import bisect_right
+from itertools import chain, pairwise, takewhile
 
 from engine.core import Cell, Spans
 from tui.text import Line, Span, fitted, line_width, padded, width_of, window
 from tui.views.look import LONGEST_CELL, Look, Scroll
 
+Strip = list[Line]  # as much of a row as fits across: one line for each table
+
 
 def draw(spans: Spans, look: Look, anchor: Cell, scroll: Scroll, width: int, height: int) -> list[Line]:
     axis, depth = spans.pieces.axes[0], len(spans.tables)
-    room = max((height - (1 if len(axis) * depth < height else 2)) // depth, 1)
-    scroll.top = window(scroll.top, anchor.index[0], room, len(axis))
-    visible = range(scroll.top, min(scroll.top + room, len(axis)))
-    margin = min(max(width_of(axis.caption(row)) for row in visible), LONGEST_CELL) + 1
+    for spare in (1, 2):  # the title, and then the line that says which rows show
+        room = max((height - spare) // depth, 1)
+        top = window(scroll.top, anchor.index[0], room, len(axis))
+        near = range(top, min(top + room, len(axis)))
+        margin = min(max(width_of(axis.caption(row)) for row in near), LONGEST_CELL) + 1
+        rows = _rows(spans, look, anchor, near, width - margin, room)
+        if len(rows) == len(axis):
+            break
+    scroll.top = min(rows)
     lines: list[Line] = [[Span(spans.title, "strong")]]
-    for row in visible:
-        pieces = _pieces(spans, look, row, anchor.index[1] if row == anchor.index[0] else 0, width - margin)
+    for row in sorted(rows):
         lines += [
-            [Span(padded("" if at else axis.caption(row), margin), "dim"), *line] for at, line in enumerate(pieces)
+            [Span(padded("" if at else axis.caption(row), margin), "dim"), *line]
+            for at, line in enumerate(chain.from_iterable(rows[row]))
         ]
-    if len(visible) < len(axis):
-        lines.append([Span(f"… rows {visible[0] + 1:,}–{visible[-1] + 1:,} of {len(axis):,}", "dim")])
+    if len(rows) < len(axis):
+        lines.append([Span(f"… rows {min(rows) + 1:,}–{max(rows) + 1:,} of {len(axis):,}", "dim")])
     return lines
 
 
-def _pieces(spans: Spans, look: Look, row: int, wanted: int, width: int) -> list[Line]:
-    """One line of each table, from as far left as still shows the wanted piece."""
-    first = max(wanted - width // 3, 0)
-    reach = range(first, min(wanted + width // 3 + 1, len(spans.pieces.axes[1])))
+def _rows(spans: Spans, look: Look, anchor: Cell, near: range, width: int, room: int) -> dict[int, list[Strip]]:
+    """The anchor's row has first claim on the room, then whole rows above it, then those below."""
+    own, wanted = anchor.index
+    rows = {own: _strips(spans, look, own, wanted, width, room)}
+    left = room - len(rows[own])
+    for row in reversed(range(near.start, own)):
+        if len(strips := _strips(spans, look, row, 0, width, left + 1)) > left:
+            break
+        rows[row], left = strips, left - len(strips)
+    for row in range(own + 1, near.stop):
+        if left:
+            rows[row] = _strips(spans, look, row, 0, width, left)
+            left -= len(rows[row])
+    return rows
+
+
+def _strips(spans: Spans, look: Look, row: int, wanted: int, width: int, most: int) -> list[Strip]:
+    """A row wrapped into at most `most` strips, from as early as still shows the wanted piece."""
+    capacity = most * max(width // 3, 1) + 1  # no piece is narrower than 3, so a huge row costs no more than this
+    first = max(wanted // capacity - 1, 0) * capacity
+    reach = range(first, min(wanted + capacity, len(spans.pieces.axes[1])))
     stacks = [
         [[look.span(table[row, at], "accent" if table is spans.tags else "")] for table in spans.tables]
         for at in takewhile(lambda at: at <= wanted or spans.pieces[row, at].raw is not None, reach)
     ]
     sizes = [max(map(line_width, stack)) for stack in stacks]
-    start, end = 0, len(stacks)
-    while start < wanted - first and sum(sizes[start : wanted - first + 1]) > width - 2:
-        start += 1
-    while end > start + 1 and sum(sizes[start:end]) > width - 2:
-        end -= 1
+    starts, used = [0], 0
+    for at, size in enumerate(sizes):
+        if used and used + size > width - 2:
+            starts.append(at)
+            used = 0
+        used += size
+    skipped = max(bisect_right(starts, wanted - first) - most, 0)
+    shown = list(pairwise([*starts, len(stacks)]))[skipped : skipped + most]
     return [
         [
-            Span("…" * bool(first + start), "dim"),
-            *(span for at in range(start, end) for span in fitted(stacks[at][depth], sizes[at])),
-            Span("…" * (end < len(stacks)), "dim"),
+            [
+                Span("…" * (start == shown[0][0] and first + start > 0), "dim"),
+                *(span for at in range(start, end) for span in fitted(stacks[at][depth], sizes[at])),
+                Span("…" * (end == shown[-1][1] < len(stacks)), "dim"),
+            ]
+            for depth in range(len(spans.tables))
         ]
-        for depth in range(len(spans.tables))
+        for start, end in shown
     ]
 
 
