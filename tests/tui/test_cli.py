@@ -190,3 +190,10 @@ for screen in [CourseMap(shell), *(LessonScreen(shell, name) for name in course.
 print(sorted({"numpy", "pydantic", "torch", "fsrs"} & set(sys.modules)))
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[]\n"
+
+
+def test_a_fault_in_a_key_left_from_the_example_says_how_to_clear_it(nlptutor):
+    own = ["run", "ppmi", "--set", "documents=we drink tea"]
+    assert "clear it with --set counts=" in nlptutor(*own).stderr
+    assert nlptutor(*own, "--set", "counts=").returncode == 0
+    assert "built-in" not in nlptutor("run", "eigen", "--set", "matrix=1 2 3; 4 5 6").stderr

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 import sys
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
@@ -39,7 +40,16 @@ def worked(algorithm: str, file: str | None, settings: Sequence[str]) -> Run:
 
     example = catalog.load(algorithm).example
     data = dict(example) if file is None else parse_problem(text_of_file(file), _named(file))
-    return catalog.run(algorithm, data | set_keys(settings))
+    changes = set_keys(settings)
+    try:
+        return catalog.run(algorithm, data | changes)
+    except InputError as fault:
+        # The fault may lie with a key that the user never typed.
+        key = re.split(r"\W", str(fault))[0]
+        if file is None and key in example and key not in changes:
+            origin = f"{key} comes from the built-in example: set it too, or clear it with --set {key}="
+            raise InputError(f"{fault}\n{origin}") from None
+        raise
 
 
 def keys_of(settings: Sequence[str]) -> list[str]:
