@@ -15,7 +15,7 @@ from engine.qa.query_tables import query_tables, triple_table
 from engine.qa.search_tables import NO_ANSWER, decision, question_table
 from engine.qa.sources import ABOUT_TRIPLES, Question, Triple, Triples, built_in_triples
 from engine.qa.store import Store, join, store_of
-from engine.qa.words import term_of, tokens_of
+from engine.qa.words import passed_over, term_of, tokens_of
 
 
 class KnowledgeProblem(Problem):
@@ -56,9 +56,8 @@ def _unparsed(store: Store, query: Query, question: Table, role: Table) -> Trace
 
 def _unused(tokens: list[str], query: Query) -> list[str]:
     """A query that passes over a word may answer another question than the one asked."""
-    used = {at for link in query.links for at in link.span} | {at for cue in query.cues for at in cue.span}
-    used |= {at + 1 for at, token in enumerate(tokens) if query.wanted and token.lower() in ("which", "what", "this")}
-    words = [token for at, token in enumerate(tokens) if at not in used and term_of(token)]
+    types = {term_of(noun) for word, noun in pairwise(tokens) if word.lower() in ("which", "what", "this")}
+    words = passed_over(tokens, query.terms_in(tokens) | (types if query.wanted else set()))
     return [f"The query makes no use of: {listing(words)}."] if words else []
 
 

@@ -37,6 +37,11 @@ class Query(NamedTuple):
     links: list[Link]
     cues: list[Cue]
 
+    def terms_in(self, tokens: Sequence[str]) -> set[str]:
+        """The terms of the question that name its entities and relations."""
+        spans = [*(link.span for link in self.links), *(cue.span for cue in self.cues)]
+        return {term_of(tokens[at]) for span in spans for at in span}
+
 
 def wordings_of(store: Store) -> list[Wording]:
     """Each relation's own name is a rule for finding it, so new triples need no new rules."""

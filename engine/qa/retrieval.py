@@ -6,7 +6,23 @@ from typing import Any
 from pydantic import Field
 
 from engine.algorithm import Algorithm, Ask
-from engine.core import Axis, Expr, Grid, Slip, Spans, Step, Table, Trace, call, const, forget, misread, over, stated
+from engine.core import (
+    Axis,
+    Expr,
+    Grid,
+    Slip,
+    Spans,
+    Step,
+    Table,
+    Trace,
+    call,
+    const,
+    forget,
+    misread,
+    over,
+    stated,
+    swap,
+)
 from engine.errors import InputError
 from engine.inputs import Problem, Whole
 from engine.qa import samples
@@ -135,6 +151,7 @@ def trace(problem: RetrievalProblem) -> Trace:
             "That counts each term once. A term that a passage has twice earns its idf twice.",
             misread(search.tf, lambda p, t: call("min", search.tf[p, t], 1), search.score),
         ),
+        Slip("natural-log", "That takes the natural log. This idf uses log₁₀.", swap("log10", "ln", search.idf)),
         Slip(
             "no-log",
             "That weighs a term by N/df. The idf is the log of that.",

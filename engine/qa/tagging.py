@@ -27,6 +27,15 @@ def _shape(word: str) -> str:
     return next((f"<-{ending}>" for ending in ("ed", "est", "ly", "s") if word.endswith(ending)), "<word>")
 
 
+def _with_modifiers(words: Sequence[str]) -> list[str]:
+    """In "this Swiss waterfall" the capital marks an adjective. Taken for a name, it would make a verb of the noun."""
+    around = zip(["", *words], words, [*words[1:], ""], strict=False)
+    return [
+        "<Modifier>" if before.lower() in ("this", "these", "which") and word.istitle() and after.islower() else word
+        for before, word, after in around
+    ]
+
+
 @cache
 def _model() -> tuple[Hmm, Numbered, dict[str, int]]:
     """Each sentence is counted twice: as it is, and with shapes for its open-class words."""
@@ -35,6 +44,9 @@ def _model() -> tuple[Hmm, Numbered, dict[str, int]]:
         words, tags = zip(*(token.rsplit("/", 1) for token in line.split()), strict=True)
         plain = [word if tag == "NNP" else word.lower() for word, tag in zip(words, tags, strict=True)]
         shapes = [_shape(word) if tag in _OPEN_CLASSES else word for word, tag in zip(plain, tags, strict=True)]
+        for at, word in enumerate(_with_modifiers(words)):
+            if word != words[at]:
+                plain[at] = shapes[at] = word
         corpus += [TaggedSentence(tuple(plain), tags), TaggedSentence(tuple(shapes), tags)]
     text = numbered(corpus)
     return estimate(count(text, end_state=False), ADDED), text, {word: n for n, word in enumerate(text.word_names)}
@@ -44,7 +56,7 @@ def tags_of(tokens: Sequence[str]) -> list[str]:
     model, text, known = _model()
     tags = []
     for span in sentence_spans(tokens):
-        words = list(tokens[span.start : span.stop])
+        words = _with_modifiers(tokens[span.start : span.stop])
         words[0] = words[0].lower() if words[0].lower() in known else words[0]
         seen = [known.get(word, known[_shape(word)]) for word in words]
         tags += [text.tag_names[state] for state in viterbi(model.lattice(seen)).path]

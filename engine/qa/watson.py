@@ -18,6 +18,7 @@ from engine.qa.evidence import (
     FEATURES,
     THRESHOLD,
     TOP_PASSAGES,
+    Candidate,
     Case,
     gather,
     ranked,
@@ -38,6 +39,7 @@ from engine.qa.sources import (
 )
 from engine.qa.store import join
 from engine.qa.watson_tables import Reading, evidence_table, origin_tables, reading_tables, wording_tables
+from engine.qa.words import passed_over, term_of
 
 LISTED_CANDIDATES = 5
 _WEIGHTS = ("bias", *FEATURES)
@@ -100,6 +102,22 @@ def _swap_slip(reading: Reading) -> Slip:
     )
 
 
+def _unknown_words(case: Case) -> list[str]:
+    resolved, ranking = case.analysis.resolved, case.ranking
+    known = {term for term, df in zip(ranking.terms, ranking.df, strict=True) if df}
+    known |= {*case.analysis.query.terms_in(resolved), term_of(case.analysis.lat.value)}
+    words = [word for word in passed_over(resolved, known) if term_of(word)]
+    return [f"Found in no passage, and not used in the query: {listing(words)}."] if words else []
+
+
+def _unused_words(case: Case, given: Candidate) -> list[str]:
+    """Evidence that passes over a word may answer another question than the one asked."""
+    resolved, terms = case.analysis.resolved, list(case.ranking.terms)
+    heeded = {term_of(case.analysis.lat.value), *(terms[t] for t in (given.support.distances if given.support else ()))}
+    words = passed_over(resolved, heeded | (case.analysis.query.terms_in(resolved) if given.from_triples else set()))
+    return [f"The evidence for {given.name} makes no use of: {listing(words)}."] if words else []
+
+
 def trace(problem: WatsonProblem) -> Trace:
     sources = sources_of(tuple(problem.passages or built_in_passages()), tuple(problem.triples or built_in_triples()))
     case = gather(sources, problem.question, merge=problem.merge)
@@ -128,7 +146,8 @@ def trace(problem: WatsonProblem) -> Trace:
             why = f"This is a {analysis.kind.value} question, and the system gives only short factual answers"
         answer = decision("answer", NO_ANSWER, why, reading.kind, about="what the system says")
         results |= {"answer": answer, "answers": []}
-        return Trace([*views, Grid("result", [answer])], [*steps, Step(f"{why}.", answer)], results, slips=slips)
+        views.append(Grid("result", [answer]))
+        return Trace(views, [*steps, Step(f"{why}.", answer)], results, slips=slips, notes=_unknown_words(case))
 
     weights = problem.all_weights()
     order, scores = ranked(case, weights), scores_of(case, weights)
@@ -209,7 +228,8 @@ def trace(problem: WatsonProblem) -> Trace:
         "confidence": confidence[top],
         "answers": [case.candidates[c].name for c in order[:LISTED_CANDIDATES]],
     }
-    return Trace(views, steps, results, slips=slips)
+    notes = _unused_words(case, case.candidates[order[0]]) if is_sure else _unknown_words(case)
+    return Trace(views, steps, results, slips=slips, notes=notes)
 
 
 def sample(rng: Random) -> dict[str, Any]:

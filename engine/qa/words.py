@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 
 from engine.text.porter_rules import stem_of
@@ -70,6 +70,12 @@ def terms_of(tokens: Sequence[str]) -> dict[str, str]:
         if term := term_of(token):
             terms.setdefault(term, token.lower())
     return terms
+
+
+def passed_over(tokens: Sequence[str], heeded: Collection[str]) -> list[str]:
+    """The words whose terms are not among the heeded. A negation is a stop word, yet it turns a question round."""
+    unheeded = (token for token in tokens if (term := term_of(token)) and term not in heeded)
+    return list(dict.fromkeys([*(token for token in tokens if token.lower() in ("not", "no")), *unheeded]))
 
 
 @lru_cache(maxsize=50_000)

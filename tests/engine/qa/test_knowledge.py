@@ -93,3 +93,8 @@ def test_triples_are_read_as_people_write_them(text):
 def test_a_broken_triple_is_named():
     with pytest.raises(InputError, match=r"triples: triple 2, 'Bea \| Cleo', needs three parts"):
         worked("Who?", "Ann | mother of | Bea\nBea | Cleo")
+
+
+def test_a_negation_is_not_dropped_in_silence():
+    notes = catalog.run("qa-knowledge", {"question": "Who did not write Emma?"}).trace.notes
+    assert notes == ["The query makes no use of: not."]

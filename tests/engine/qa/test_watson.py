@@ -95,3 +95,25 @@ def test_traces_of_real_questions_are_sound(name):
 def test_an_unknown_weight_is_named():
     with pytest.raises(InputError, match=r"weights.*Did you mean 'support'"):
         worked("Who wrote Emma?", weights={"suport": 1})
+
+
+@pytest.mark.parametrize(
+    ("question", "notes"),
+    [
+        ("Where was Mozart born?", []),
+        ("Where was the wife of Mozart born?", ["The evidence for Salzburg makes no use of: wife."]),
+        ("Who did not write Emma?", ["The evidence for Jane Austen makes no use of: not."]),
+        ("Who wrote Middlemarch?", ["Found in no passage, and not used in the query: Middlemarch."]),
+        ("Which blorp zings?", ["Found in no passage, and not used in the query: zings."]),
+    ],
+)
+def test_a_note_names_the_words_that_played_no_part(question, notes):
+    assert worked(question).notes == notes
+
+
+@pytest.mark.parametrize(
+    "clue",
+    ["The Scream is by this Norwegian painter.", "They fought at this Swiss waterfall.", "Name this Paris museum."],
+)
+def test_a_noun_after_a_capital_is_still_the_answer_type(clue):
+    assert worked(clue).tables["LAT"].values == clue.split()[-1].rstrip(".")
