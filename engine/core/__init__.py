@@ -3,7 +3,7 @@
 from engine.core.expr import Cell, Expr, call, const, over, pick, stated, when
 from engine.core.slips import Slip, forget, in_trees, instead, misread, other_bases, skip, swap, together
 from engine.core.table import Axis, Region, Table
-from engine.core.trace import Step, Trace
+from engine.core.trace import Given, Step, Trace
 from engine.core.views import Edge, Graph, Grid, Lit, Node, Plot, Series, Spans
 
 __all__ = [
@@ -11,6 +11,7 @@ __all__ = [
     "Cell",
     "Edge",
     "Expr",
+    "Given",
     "Graph",
     "Grid",
     "Lit",

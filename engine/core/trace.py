@@ -1,6 +1,6 @@
 """The whole working of one problem: its tables, the order they fill in, its results and slips."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from typing import Any
@@ -28,6 +28,17 @@ class Step:
         return self._focus or next(self.cells())
 
 
+class Given(str):
+    """A sentence of `givens` that a question states only if a cell of one of the named tables must be worked out."""
+
+    tables: frozenset[str]
+
+    def __new__(cls, sentence: str, *tables: str) -> "Given":
+        given = super().__new__(cls, sentence)
+        given.tables = frozenset(tables)
+        return given
+
+
 @dataclass(eq=False)
 class Trace:
     """`results` nests lists and dicts down to cells, regions, tables or plain values."""
@@ -44,6 +55,10 @@ class Trace:
     @cached_property
     def tables(self) -> dict[str, Table]:
         return {table.name: table for view in self.views for table in view.tables}
+
+    def givens_for(self, worked: Iterable[Cell]) -> list[str]:
+        names = {cell.table.name for cell in worked}
+        return [given for given in self.givens if not isinstance(given, Given) or given.tables & names]
 
     def home_of(self, table: Table) -> View:
         return next(view for view in self.views if table in view.tables and not isinstance(view, Plot))

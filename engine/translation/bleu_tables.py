@@ -9,6 +9,7 @@ from engine.core import (
     Axis,
     Cell,
     Expr,
+    Given,
     Grid,
     Slip,
     Spans,
@@ -323,7 +324,10 @@ def scoring(
         "reference_length": r,
     }
     smoothed = _SMOOTHED[smoothing]
-    givens = [f"BLEU uses n-grams up to n = {max_n}{smoothed}. r is the closest reference length (tie: the shorter)."]
+    givens: list[str] = [
+        Given(f"BLEU uses n-grams up to n = {max_n}{smoothed}.", "p", "mean"),
+        Given("r is the closest reference length (tie: the shorter).", "r"),
+    ]
     longest = max(map(len, candidates))
     short = f"BLEU is 0 because no translation is long enough to hold a {max_n}-gram. Try max_n = {longest}."
     notes = [short] if 0 < longest < max_n and not add_one else []

@@ -194,6 +194,8 @@ def trace(problem: EditProblem) -> Trace:
         {"distance": distance, "operations": aligned[0], "table": d},
         slips=slips,
         givens=[f"An edit changes one {unit}. Costs: {prices}."],
+        notes=["Each text is one word, so one edit changes all of it. To edit its letters, set unit to char."]
+        * (problem.unit == "word" and len(problem.source.split()) == len(problem.target.split()) == 1),
     )
 
 
@@ -244,6 +246,7 @@ ALGORITHM = Algorithm(
             "An edit distance",
             "distance",
             "Line up the words that agree, then pay for the rest. The grid makes sure that nothing is cheaper.",
+            prompt="What is the edit distance from the source to the target?",
             scratch=True,
         ),
     ],

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from engine.arrays import Array
-from engine.core import Axis, Cell, Expr, Slip, Table, call, const, instead, misread, over, stated, together, when
+from engine.core import Axis, Cell, Expr, Slip, Table, call, const, instead, misread, over, skip, stated, together, when
 from engine.core.operations import winners
 from engine.translation import alignment
 from engine.translation.alignment import NULL, Links, Pairs
@@ -264,6 +264,7 @@ class EmTables:
                 "That divides by the e word's column, which gives t(f | e). Divide by the total of the f word's row.",
                 instead(t, over_column),
             ),
+            Slip("count-undivided", "That is a count. Divide it by the total of the f word's row.", skip("divide", t)),
             Slip(
                 "hard-counts",
                 "That gives the whole count to the best link. EM shares it out in proportion.",

@@ -136,6 +136,11 @@ def ppmi_stage(problem: PpmiProblem) -> Stage:
             instead(positive, lambda w, c: pmi[w, c]),
         ),
         Slip(
+            "negative-dropped",
+            "That is the PPMI. PMI itself can be negative.",
+            instead(pmi, lambda w, c: call("max", pmi_rule(w, c), 0)),
+        ),
+        Slip(
             "conditional-for-joint",
             "That divides the count by its row, which gives P(context | word). The joint probability divides by N.",
             instead(joint, lambda w, c: used[w, c] / row[w]),
@@ -147,6 +152,11 @@ def ppmi_stage(problem: PpmiProblem) -> Stage:
         slips.append(Slip("tokens-as-total", message, instead(total, lambda: const(length))))
     if weighted:
         slips += [
+            Slip(
+                "alpha-ignored",
+                "That uses the plain P(c). Raise every column sum to α first.",
+                instead(p_context, lambda c: column[c] / total.cell),
+            ),
             Slip(
                 "alpha-not-renormalised",
                 "That raises the probability to α and stops. Divide by the sum of all the raised values.",
@@ -162,6 +172,8 @@ def ppmi_stage(problem: PpmiProblem) -> Stage:
         message = "That uses the totals from before smoothing. Every cell grew by k, so add them up again."
         stale = together(instead(row, lambda w: row_rule(w, count)), instead(column, lambda c: column_rule(c, count)))
         slips.append(Slip("stale-totals", message, stale))
+        message = "That uses the counts as they are. Add k to every cell first."
+        slips.append(Slip("not-smoothed", message, instead(used, lambda w, c: count[w, c])))
 
     # The table that is summed stands beside its row sums.
     earlier = [view for view in before.views if used not in view.tables]

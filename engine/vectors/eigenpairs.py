@@ -8,14 +8,16 @@ from itertools import combinations
 import numpy as np
 
 from engine.arrays import Array, clean_product, clean_sum
-from engine.core import Axis, Expr, Grid, Slip, Step, Table, call, const, instead, over, stated, swap
+from engine.core import Axis, Expr, Given, Grid, Slip, Step, Table, call, const, instead, over, stated, swap
 from engine.core.expr import evaluate
 from engine.core.numbers import as_value, show
 from engine.vectors.decompose import LEADING, Eigenpairs
 from engine.vectors.stage import Stage
 
 BY_HAND = (2, 3)
-SIGN_RULE = "Unit eigenvectors start positive here. Typed whole, either sign is right."
+SIGN_RULE = Given(
+    "Here an eigenvector starts with a positive entry. For a whole vector, either sign is right.", "u", "v"
+)
 
 
 def written(value: complex) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Array
-from engine.core import Expr, Grid, Slip, Step, Table, call, const, forget, instead, over, skip, swap, together
+from engine.core import Expr, Given, Grid, Slip, Step, Table, call, const, forget, instead, over, skip, swap, together
 from engine.vectors.learning import Glove, glove_gradients, glove_residuals, glove_weight
 from engine.vectors.stage import Stage
 
@@ -101,8 +101,12 @@ def fitted(fit: Fit) -> Stage:
         *(Grid(table.name.replace("_", " "), [table]) for table in (log_x, f, guess, miss, cost, loss)),
     ]
     form = "has ½ in front" if half else "has no ½"
-    given = f"Rows of X go with u and b. x_max is {fit.x_max:g} and α {fit.alpha:g}. The loss {form}, and uses ln."
-    return Stage(loss, views, steps, slips=slips, givens=[given])
+    givens = [
+        Given("Rows of X go with u and b.", "prediction", "grad_u", "grad_b", "grad_v", "grad_c"),
+        Given(f"x_max is {fit.x_max:g}, and α is {fit.alpha:g}.", "f"),
+        Given(f"The loss {form}, and uses ln.", "log_X", "cost", "grad_u", "grad_b", "grad_v", "grad_c"),
+    ]
+    return Stage(loss, views, steps, slips=slips, givens=givens)
 
 
 def stepped(fit: Fit, f: Table, miss: Table, rate: float) -> Stage:
@@ -155,4 +159,4 @@ def stepped(fit: Fit, f: Table, miss: Table, rate: float) -> Stage:
     slip = Slip(
         "update-sign-flipped", "That adds the gradient. A descent step subtracts it.", swap("minus", "sum", *after)
     )
-    return Stage(u, views, steps, slips=[slip], givens=[f"η is {rate:g}."])
+    return Stage(u, views, steps, slips=[slip], givens=[Given(f"η is {rate:g}.", *(table.name for table in after))])

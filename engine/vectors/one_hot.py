@@ -11,6 +11,7 @@ from engine.algorithm import Algorithm, Ask
 from engine.core import (
     Axis,
     Expr,
+    Given,
     Grid,
     Slip,
     Spans,
@@ -146,7 +147,7 @@ def _embedded(rows: list[list[float]], encoded: Stage) -> Stage:
         [Grid("matrix V", [v]), Grid("embeddings", [e]), Grid("dense distances", [dense])],
         steps,
         slips=[row_for_column] * (len(matrix) == len(words)),
-        givens=["A word's embedding e is V times its one-hot vector."],
+        givens=[Given("A word's embedding e is V times its one-hot vector.", "e")],
     )
 
 

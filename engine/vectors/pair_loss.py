@@ -9,7 +9,7 @@ from pydantic import Field
 
 from engine.algorithm import Algorithm, Ask
 from engine.arrays import Array
-from engine.core import Axis, Expr, Grid, Slip, Step, Table, Trace, call, const, instead, over, swap
+from engine.core import Axis, Expr, Given, Grid, Slip, Step, Table, Trace, call, const, instead, over, swap
 from engine.errors import InputError
 from engine.inputs import Whole
 from engine.vectors.given import VectorsByWord, WordPairs, check_known, sampled_vectors, vector_table, width_of
@@ -190,7 +190,7 @@ def _step(problem: PairLossProblem, v: Table, score: Table, positive: Array, neg
         Grid("new scores", [rescored]),
         Grid("new loss", [new_loss]),
     ]
-    return Stage(after, views, steps, slips=slips, givens=[f"η is {problem.learning_rate:g}."])
+    return Stage(after, views, steps, slips=slips, givens=[Given(f"η is {problem.learning_rate:g}.", "new_v")])
 
 
 def _updated(problem: PairLossProblem, vectors: dict[str, list[float]]) -> Part:

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from engine.algorithm import Algorithm, Ask
-from engine.core import Axis, Expr, Grid, Plot, Series, Slip, Step, Table, Trace, const, instead, over
+from engine.core import Axis, Expr, Given, Grid, Plot, Series, Slip, Step, Table, Trace, const, instead, over
 from engine.core.views import View
 from engine.errors import InputError
 from engine.inputs import Matrix, Problem, Whole, at_most
@@ -46,7 +46,8 @@ def _plot(run: Pca, centred_from: int, axes_from: int) -> Plot:
         lines = [Series(f"u{k}", [(-x, -y), (x, y)]) for k, (x, y) in enumerate(arms.tolist(), 1)]
         return [*(lines if step >= axes_from else []), *(cloud if step >= centred_from else [])]
 
-    return Plot("plot", series, "feature 1", "feature 2", (-reach, reach), (-reach, reach))
+    # A chart is about twice as wide as it is tall, and the components should look perpendicular.
+    return Plot("plot", series, "feature 1", "feature 2", (-2 * reach, 2 * reach), (-reach, reach))
 
 
 def _covariance(problem: PcaProblem, run: Pca) -> Stage:
@@ -99,7 +100,7 @@ def _covariance(problem: PcaProblem, run: Pca) -> Stage:
         Grid("means", [mean], across=True),
         Grid("covariance C", [covariance]),
     ]
-    givens = [f"Rows are examples. The covariance divides by {used}.", SIGN_RULE]
+    givens = ["Rows are examples.", Given(f"The covariance divides by {used}.", "C"), SIGN_RULE]
     return Stage(covariance, views, steps, slips=slips, givens=givens)
 
 

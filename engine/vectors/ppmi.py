@@ -24,11 +24,13 @@ _PAIRS = [
 
 
 def sample(rng: Random) -> dict[str, Any]:
+    """One context is rare and one common, or α would have nothing to change."""
     favourite = rng.choice(_PAIRS)
+    peak = dict(zip(favourite, rng.sample([4, 9, 17], 3), strict=True))
 
     def row(word: str) -> dict[str, int]:
         return {
-            c: rng.randint(7, 12) if c == favourite[word] else rng.choice([1, 1, 2, 3, 4, 6])
+            c: peak[word] + rng.randint(0, 3) if c == favourite[word] else rng.choice([1, 1, 2, 3, 4])
             for c in favourite.values()
         }
 
@@ -38,6 +40,11 @@ def sample(rng: Random) -> dict[str, Any]:
 def _clear_of_zero(cell: Cell) -> bool:
     """Close to 0, a log magnifies every rounding that went before it."""
     return abs(cell.number) > 0.3
+
+
+def _moved_by_alpha(cell: Cell) -> bool:
+    """α draws the probabilities towards an even share. One that is near it already could be copied from P(c)."""
+    return abs(cell.number * cell.table.size - 1) > 0.25
 
 
 _PMI = "Divide the joint probability by the product of the word's and the context's, then take log₂."
@@ -79,6 +86,7 @@ ALGORITHM = Algorithm(
             "A context's probability after α",
             "Pα",
             "Raise every column sum to α. The probability is one raised sum's share of them all.",
+            where=_moved_by_alpha,
             settings={"alpha": 0.75},
         ),
     ],

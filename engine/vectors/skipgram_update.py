@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.arrays import Array, clean_product, sigmoid, softmax
 from engine.classify.softmax import log_softmax, normalised, softmax_slips
-from engine.core import Axis, Expr, Grid, Slip, Step, Table, call, const, instead, misread, over, skip, swap
+from engine.core import Axis, Expr, Given, Grid, Slip, Step, Table, call, const, instead, misread, over, skip, swap
 from engine.errors import listing
 from engine.vectors.learning import sampling_losses, sampling_step, softmax_step
 from engine.vectors.stage import Stage
@@ -202,6 +202,8 @@ def updated(pair: Pair, window: Sequence[str]) -> Part:
         Step("The centre steps against its gradient. No other input vector moves.", new_v, focus=new_v[centre, 0]),
     ]
     views = [Grid("new u", [new_u]), Grid("new v", [new_v])]
-    stage = lookup.then(bet).then(Stage(new_v, views, steps, slips=slips, givens=[f"η is {rate:g}."]))
+    stage = lookup.then(bet).then(
+        Stage(new_v, views, steps, slips=slips, givens=[Given(f"η is {rate:g}.", "new_u", "new_v")])
+    )
     results = {"loss": bet.named("loss"), "new_input_vectors": new_v, "new_output_vectors": new_u}
     return Part(stage, results | ({} if is_sampled else {"probabilities": bet.named("p")}))

@@ -9,7 +9,23 @@ from pydantic import Field
 
 from engine.algorithm import Algorithm, Ask
 from engine.arrays import clean_product
-from engine.core import Axis, Expr, Grid, Slip, Step, Table, Trace, call, const, instead, over, skip, stated, together
+from engine.core import (
+    Axis,
+    Expr,
+    Given,
+    Grid,
+    Slip,
+    Step,
+    Table,
+    Trace,
+    call,
+    const,
+    instead,
+    over,
+    skip,
+    stated,
+    together,
+)
 from engine.errors import InputError
 from engine.inputs import Matrix, Whole
 from engine.vectors.association import PpmiProblem, count_stage, ppmi_stage
@@ -209,8 +225,11 @@ def trace(problem: SvdProblem) -> Trace:
     k, run = _kept(problem, *map(len, a.axes)), svd(np.asarray(a.values, dtype=float))
     factors = _factors(a, run, k)
     cut = _truncation(a, factors, run, problem.scale)
-    given = f"Keep k = {k}. Embeddings are rows of {'UΣ' if problem.scale == 'sigma' else 'U'}."
-    stage = source.then(factors).then(replace(cut, givens=[given, SIGN_RULE]))
+    givens = [
+        Given(f"Keep k = {k}.", "approx", "error", "e"),
+        Given(f"Embeddings are rows of {'UΣ' if problem.scale == 'sigma' else 'U'}.", "e"),
+    ]
+    stage = source.then(factors).then(replace(cut, givens=[*givens, SIGN_RULE]))
     words = a.axes[0].labels
     results = {
         "singular_values": factors.named("sigma"),
@@ -234,7 +253,7 @@ def sample(rng: Random) -> dict[str, Any]:
     """Two columns, and an AᵀA with whole eigenvalues."""
     height = rng.choice([2, 2, 3])
     while True:
-        rows = [[rng.randint(0, 4), rng.randint(-1, 4)] for _ in range(height)]
+        rows = [[rng.randint(0, 6), rng.randint(-3, 6)] for _ in range(height)]
         xx, xy, yy = (sum(row[i] * row[j] for row in rows) for i, j in [(0, 0), (0, 1), (1, 1)])
         is_telling = rows[0][1] != rows[1][0] and np.dot(rows[0], rows[1]) and all(map(any, rows))  # U is not V or I
         if has_whole_roots(xx, xy, xy, yy) and xx * yy != xy**2 and is_telling:

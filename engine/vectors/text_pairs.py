@@ -6,7 +6,7 @@ from itertools import chain
 import numpy as np
 
 from engine.arrays import Array
-from engine.core import Axis, Cell, Expr, Grid, Slip, Spans, Step, Table, call, const, instead, over, stated
+from engine.core import Axis, Cell, Expr, Given, Grid, Slip, Spans, Step, Table, call, const, instead, over, stated
 from engine.vectors.contexts import token_table
 from engine.vectors.learning import window_pairs
 from engine.vectors.stage import Stage
@@ -91,12 +91,12 @@ def paired(documents: Documents, reach: int, *, both_ways: bool) -> Part:
     else:
         steps = [Step("Slide the window along. Each token makes a pair with every other token in it.", own, made)]
     steps.append(Step("Each pair is one training example, and nobody had to label any of them.", total))
-    reaches = f"the {reach} on each side of it" if both_ways else f"the {reach} after it"
+    reaches = f"{'token' if reach == 1 else f'{reach} tokens'} {'on each side of' if both_ways else 'after'} it"
     stage = Stage(
         total,
         [Spans("text", text), Grid("window", [own, made]), Grid("count", [total])],
         steps,
         slips=_slips(made, side, window, both_ways=both_ways),
-        givens=[f"A token is paired with {reaches}, within its line. Repeats count."],
+        givens=[Given(f"A token is paired with the {reaches}, within its line. Repeats count.", own.name, made.name)],
     )
     return Part(stage, {"pairs": [[tokens[a], tokens[b]] for a, b in pairs.tolist()], "pair_count": total})

@@ -57,6 +57,10 @@ def _tf_stage(problem: TfIdfProblem, counted: Stage) -> Stage:
         message = "That takes the length to be the number of different words. Count every token, repeats too."
         types = np.count_nonzero(count.values, axis=0).tolist()
         slips.append(Slip("length-in-types", message, instead(length, lambda d: const(types[d]))))
+    if problem.tf == "relative" and problem.lengths is not None:
+        message = "That takes the column's sum for the length. The document has other words too: use its given length."
+        listed = np.maximum(count.values.sum(axis=0), 1).tolist()
+        slips.append(Slip("length-of-listed", message, instead(tf, lambda t, d: count[t, d] / listed[d])))
     step = Step(caption, tf, focus=busiest(tf, count.values))
     givens = [f"tf is {_written(_TF[problem.tf], problem.log_base)}."]
     return Stage(tf, [Grid("tf", [tf])], [step], slips=slips, givens=givens)

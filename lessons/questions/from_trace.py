@@ -107,7 +107,7 @@ def on_cells(targets: Sequence[Target], idea: str = "", prompt: str = "") -> Que
         kind,
         prompt or usual,
         [blank_for(target, idea) for target in targets],
-        givens=run.trace.givens,
+        givens=run.trace.givens_for([*cells, *filter(solver.hidden, solver.rests_on(cells))]),
         scene=scene,
         working=lambda: working_of(solver, cells),
     )

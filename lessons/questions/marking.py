@@ -117,7 +117,8 @@ def mark(
     misses = [(options[0], value) for options, value in pairs if not key.matches([options], (value,))]
     if not key.exact and typed.is_literal(text) and all(_is_rough(*miss) for miss in misses):
         return Verdict("rough", given, note="That is rounded too far. Give three significant figures.")
-    tally = f" {len(pairs) - len(misses)} of its {len(pairs)} entries are right." if len(pairs) > 1 else ""
+    hits = len(pairs) - len(misses)
+    tally = f" {hits or 'None'} of its {len(pairs)} entries {'are' if hits > 1 else 'is'} right." if pairs[1:] else ""
     return Verdict("wrong", given, note=f"None of the usual slips gives that.{tally}")
 
 

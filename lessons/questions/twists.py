@@ -114,7 +114,7 @@ def backwards(run: Run, cell: Cell, unknown: Cell, idea: str) -> Question:
         "number",
         f"Work backwards: {cell.name} came out as {cell}. What must {unknown.name} be?",
         [blank],
-        givens=trace.givens,
+        givens=trace.givens_for([cell]),
         scene=Scene(run, shows, [cell, *read], unknown, run, cell),
         working=lambda: [f"Solve {equation}", f"Check: {told}"],
     )

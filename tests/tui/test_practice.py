@@ -238,3 +238,10 @@ def test_a_damaged_record_is_reported_and_the_tutor_still_teaches(tmp_path):
         assert "is damaged. Move it aside" in learner.words
         learner.press("space")
         assert "not saving" in learner.text and "page 2/" in learner.text
+
+
+def test_tab_reaches_every_table_that_a_cell_is_worked_from(learner):
+    screen = learner.open(LessonScreen(learner.shell, "glove"))
+    while "cost(hot, tea) =" not in learner.text:
+        learner.press("]")
+    assert {"f", "residual"} <= {view.title for view in screen.activity.sheet.board.views}

@@ -45,7 +45,8 @@ class Sheet:
             board.look.written = {**(written or {}), **{cell: "?" for cell in cells if not board.look.shows(cell)}}
             if cells:
                 board.go_to(cells[0])
-                board.views = [view for view in board.trace.views if view in board.views or view is board.view]
+                needed = [board.view, *(panel.view for panel in panels.holding(board.trace, self._needs))]
+                board.views = [view for view in board.trace.views if view in board.views or view in needed]
 
     def _needs_of(self, blank: Blank) -> Sequence[Cell]:
         """The blank's own sources first, since in a long question not all of its tables fit at once."""

@@ -39,3 +39,8 @@ def test_two_empty_texts_are_no_distance_apart():
 def test_a_long_text_is_refused_by_name():
     with pytest.raises(InputError, match="The characters of target come to 1,001"):
         worked(source="a", target="b" * 1001)
+
+
+@pytest.mark.parametrize(("unit", "target", "notes"), [("word", "b", 1), ("word", "b c", 0), ("char", "b", 0)])
+def test_two_single_words_compared_as_words_get_a_note(unit, target, notes):
+    assert len(catalog.run("edit-distance", {"source": "a", "target": target, "unit": unit}).trace.notes) == notes
