@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from typing import Literal, NamedTuple
 
 from pydantic import Field
@@ -56,7 +56,8 @@ def number(cell: str) -> float | None:
     return float(cell.replace(",", ".").replace("−", "-")) if len(cell) < 40 and _NUMBER.fullmatch(cell) else None
 
 
-def read_examples(source: Source, settings: ClassifySettings) -> Read:
+def read_examples(source: Source, settings: ClassifySettings, classes: Set[str] = frozenset()) -> Read:
+    """`classes` are those of the files before, in lower case. They tell the columns of a short file apart."""
     separator = _separator(source) if settings.separator == "guess" else settings.separator
     mark, rows = _MARKS[separator], list(_rows(source, separator))
     first = next((at for at, row in enumerate(rows[:6]) if len(row.cells) > 1), 0)
@@ -70,7 +71,7 @@ def read_examples(source: Source, settings: ClassifySettings) -> Read:
     headings = (rows[first].cells + [""] * width)[:width] if has_header else []
     if not (rows := rows[first + 1 :] if has_header else rows):
         raise InputError(f"{source.name} has a header, but no examples.")
-    label, text = _roles(source, _columns(rows[:SAMPLED_ROWS], width), headings, settings)
+    label, text = _roles(source, _columns(rows[:SAMPLED_ROWS], width), headings, settings, classes)
     others = [at for at in range(width) if at != label and not (headings and headings[at].lower() in _ID_HEADINGS)]
     examples = []
     for line, cells in rows:
@@ -153,7 +154,7 @@ def _separator(source: Source) -> str:
             found[name] = min(len({cells[at] for cells in wide}) for at in ends) / len(wide)
     if "tab" in found:
         return "tab"
-    found["space"] = len({line.split()[0] for line in lines if line.split()}) / max(len(lines), 1)
+    found["space"] = len({word for line in lines for word in line.lstrip("| ").split()[:1]}) / max(len(lines), 1)
     is_decimal = "semicolon" in found and all(line.count(";") == lines[0].count(";") for line in lines)
     return "semicolon" if is_decimal else min(found, key=found.__getitem__)
 
@@ -203,7 +204,7 @@ def _chosen(key: str, given: str, headings: Sequence[str], width: int) -> int:
 
 
 def _roles(
-    source: Source, columns: list[list[str]], headings: list[str], settings: ClassifySettings
+    source: Source, columns: list[list[str]], headings: list[str], settings: ClassifySettings, classes: Set[str]
 ) -> tuple[int, int | None]:
     """The column of the labels, and that of the text if there is one."""
     width, folded = len(columns), [heading.strip('"').lower() for heading in headings]
@@ -226,9 +227,12 @@ def _roles(
     elif known := [at for at in free if folded and folded[at] in _LABEL_HEADINGS]:
         label = one_of("label_column", known)
     elif width == 2:
-        label = min(free, key=lambda at: (len(set(columns[at])), words[at], -at))
+        doubt = {at: (classes.isdisjoint(map(str.lower, columns[at])), len(set(columns[at])), words[at]) for at in free}
+        least = [at for at in free if doubt[at] == min(doubt.values())]
+        label = least[-1] if all(map(_is_numeric, columns)) else one_of("label_column", least)
     else:
         few = [at for at in free if _repeats(columns[at]) and len(set(columns[at])) > 1]
+        few = [at for at in few if not (folded and folded[at] in _TEXT_HEADINGS)]
         if text is None and max(words) < 3:  # among features, the label is the one column of words, or else the last
             worded = [at for at in few if not _is_numeric(columns[at])]
             few = worded if len(worded) == 1 else [at for at in few if at == width - 1] or few

@@ -9,7 +9,7 @@ from engine.arrays import Array, first_best
 from engine.errors import InputError, listing, quoted
 from engine.inputs import at_most
 from engine.jobs.watch import Watch
-from engine.labs.classify.reading import MOST_CLASSES, ClassifySettings, Example, read_examples
+from engine.labs.classify.reading import MOST_CLASSES, ClassifySettings, Example, Read, read_examples
 from engine.labs.lab import Data, Task, Trained, held_out
 from engine.labs.results import Confusion, Item, Scores, Sheet
 from engine.labs.sources import Source
@@ -40,7 +40,11 @@ class Classifier(Trained, Protocol):
 
 def read(train: Sequence[Source], test: Sequence[Source], settings: ClassifySettings) -> Data:
     sources = [*train, *test]
-    files = [read_examples(source, settings) for source in sources]
+    files: list[Read] = []
+    seen: set[str] = set()
+    for source in sources:
+        files.append(read_examples(source, settings, seen))
+        seen.update(label.lower() for _, label in files[-1].examples)
     for source, file in zip(sources, files, strict=True):
         if len(file.features) != len(files[0].features):
             raise InputError(f"{source.name} and {sources[0].name} do not have the same columns.")
