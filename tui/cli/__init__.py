@@ -6,7 +6,7 @@ import sys
 import click
 
 from engine.errors import InputError, unknown
-from tui.cli import classroom, labs, problems, record, study
+from tui.cli import classroom, corpora, labs, problems, record, study
 from tui.cli.launch import launch, launch_restricted
 from tui.text import visible_lines
 
@@ -36,8 +36,9 @@ def nlptutor(context: click.Context, restricted: bool) -> None:
         launch(CourseMap)
 
 
-for command in [*study.COMMANDS, *problems.COMMANDS, *labs.COMMANDS, *record.COMMANDS, *classroom.COMMANDS]:
-    nlptutor.add_command(command)
+for module in (study, problems, labs, corpora, record, classroom):
+    for command in module.COMMANDS:
+        nlptutor.add_command(command)
 
 
 def main() -> None:
