@@ -26,8 +26,8 @@ class Learned(NamedTuple):
 def with_pronouns_resolved(collection: Collection) -> Collection:
     """A sentence that opens with a pronoun is taken to be about the first name in its passage."""
     passages = []
-    for tokens, mentions in zip(collection.tokens, collection.mentions, strict=True):
-        topic = next(filter(is_name, mentions), None)
+    for passage, tokens in enumerate(collection.tokens):
+        topic = next(filter(is_name, collection.mentions(passage)), None)
         names = {
             span.start: tokens[topic.span.start : topic.span.stop] + _PRONOUNS[tokens[span.start]]
             for span in sentence_spans(tokens)

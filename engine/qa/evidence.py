@@ -9,13 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Array, sigmoid
-from engine.classify.ascent import ascend
 from engine.classify.linear import with_bias_feature
 from engine.qa.analysis import CLUE, FACTOID, UNKNOWN_TYPE, Analysis, analyse
 from engine.qa.distant import Learned, learn_wordings, with_pronouns_resolved
-from engine.qa.mentions import DATE, KIND_OF_NOUN, NAME, NUMBER, PERSON, PLACE, THING, Mention
+from engine.qa.mentions import DATE, KIND_OF_NOUN, NAME, NUMBER, PERSON, PLACE, THING
 from engine.qa.parsing import answers_to
 from engine.qa.search import (
+    Bm25,
     Collection,
     Ranking,
     Sighting,
@@ -26,15 +26,18 @@ from engine.qa.search import (
     sighting,
     sightings,
 )
-from engine.qa.sources import Triple, built_in_passages, built_in_questions, built_in_triples
+from engine.qa.sources import Labelled, Triple, built_in_passages, built_in_questions, built_in_triples
 from engine.qa.store import Store, store_of
 from engine.qa.words import key_of, term_of, terms_of
 
 FEATURES = ("triples", "passage", "support", "near", "type")
+WEIGHTS = ("bias", *FEATURES)
 TOP_PASSAGES = 3
-SEARCHED_MENTIONS = 50  # of one candidate, in the search for support
+SEARCHED_PASSAGES = 30  # the best so many, in the search for support
+STORED_CANDIDATES = 50
 THRESHOLD = 0.25
 PENALTY = 0.1  # λ
+NEWTON_STEPS = 20
 
 
 @dataclass(eq=False)
@@ -44,13 +47,13 @@ class Sources:
     learned: list[Learned]
 
     @cached_property
-    def places(self) -> dict[str, list[tuple[int, Mention]]]:
-        """Where each phrase stands in the collection."""
-        places = defaultdict(list)
-        for passage, mentions in enumerate(self.collection.mentions):
-            for mention in mentions:
-                places[mention.text].append((passage, mention))
-        return dict(places)
+    def kinds(self) -> dict[str, set[str]]:
+        """What each phrase is taken for, anywhere in the collection."""
+        kinds = defaultdict(set)
+        for passage in range(len(self.collection.tokens)):
+            for mention in self.collection.mentions(passage):
+                kinds[mention.text].add(mention.kind)
+        return dict(kinds)
 
 
 @lru_cache(maxsize=4)
@@ -98,7 +101,7 @@ def _type_fit(store: Store, name: str, kinds: set[str], lat: str) -> tuple[float
 def _full_name(store: Store, text: str, others: Sequence[str]) -> str:
     """One name for equivalent answers: the triples' own, or else the only longer name that ends in this one."""
     key = key_of(text)
-    longer = {other for other in others if text.istitle() and key_of(other)[1:] and key_of(other)[-1:] == key}
+    longer = {other for other in others if key_of(other)[1:] and key_of(other)[-1:] == key} if text.istitle() else set()
     return store.names.get(key) or (longer.pop() if len(longer) == 1 else text)
 
 
@@ -116,28 +119,31 @@ def _candidates(sources: Sources, analysis: Analysis, ranking: Ranking, *, merge
     seen = sightings(collection, ranking, TOP_PASSAGES)
     names = list(dict.fromkeys(each.mention.text for each in seen if is_name(each.mention)))
     spellings = defaultdict(list)
-    for text in dict.fromkeys([*stored[:SEARCHED_MENTIONS], *(each.mention.text for each in seen)]):
+    for text in dict.fromkeys([*stored[:STORED_CANDIDATES], *(each.mention.text for each in seen)]):
         spellings[_full_name(store, text, names) if merge and text not in stored else text].append(text)
+    first = {each.mention.text: at for at, each in reversed(list(enumerate(seen)))}
+    searched = [(passage, collection.parsed(passage).phrases) for passage in ranking.order[:SEARCHED_PASSAGES]]
     for name, texts in spellings.items():
         if name not in stored and not is_news(name, ranking):
             continue
-        places = [place for text in dict.fromkeys([name, *texts]) for place in sources.places.get(text, [])]
-        places.sort(key=lambda place: -ranking.scores[place[0]])
-        found = [sighting(collection, ranking, *place) for place in places[:SEARCHED_MENTIONS]]
+        forms = list(dict.fromkeys([name, *texts]))
+        places = [(p, m) for p, phrases in searched for text in forms if text in phrases for m in phrases[text]]
+        found = [sighting(collection, ranking, *place) for place in places]
+        retrieved = [first[text] for text in texts if text in first]
         yield Candidate(
             name,
             texts,
             name in stored,
-            next((each for each in seen if each.mention.text in texts), None),
+            seen[min(retrieved)] if retrieved else None,
             max((s for s in found if s.distances), key=lambda s: (_matched(ranking, s), s.nearness), default=None),
-            _type_fit(store, name, {mention.kind for _, mention in places}, analysis.lat.value),
+            _type_fit(store, name, {k for text in forms for k in sources.kinds.get(text, ())}, analysis.lat.value),
         )
 
 
-def gather(sources: Sources, question: str, *, merge: bool = True) -> Case:
+def gather(sources: Sources, question: str, bm25: Bm25 | None = None, *, merge: bool = True) -> Case:
     """Propose candidates generously, and measure each on every kind of evidence. All of it lies near 0 to 1."""
     analysis = analyse(question, sources.store, [each.wording for each in sources.learned])
-    ranking = rank_passages(sources.collection, terms_of(analysis.resolved))
+    ranking = rank_passages(sources.collection, terms_of(analysis.resolved), bm25)
     is_answerable = analysis.kind.value in (FACTOID, CLUE)
     candidates = list(_candidates(sources, analysis, ranking, merge=merge)) if is_answerable else []
     best, weight = ranking.scores.max() or 1.0, query_weight(ranking) or 1.0
@@ -163,20 +169,27 @@ def is_right(answer: str, accepted: Sequence[str]) -> bool:
     return key_of(answer) in map(key_of, accepted)
 
 
+def judged(sources: Sources, example: Labelled, bm25: Bm25 | None = None) -> tuple[Array, list[bool]]:
+    """The evidence for each candidate, and whether it is right."""
+    case = gather(sources, example.question, bm25)
+    return case.evidence, [is_right(each.name, example.answers) for each in case.candidates]
+
+
 @cache
 def trained_weights() -> Array:
-    """Logistic regression on the training questions' candidates, right against wrong. The bias comes first."""
     sources = sources_of(built_in_passages(), built_in_triples())
-    cases = [(gather(sources, question), answers) for question, answers in built_in_questions(held_out=False)]
-    evidence = np.vstack([case.evidence for case, _ in cases])
-    y = np.array([is_right(each.name, answers) for case, answers in cases for each in case.candidates], dtype=float)
-    centre = evidence.mean(axis=0)  # centred features reach the same optimum in far fewer steps
-    x = with_bias_feature(evidence - centre)
-    history, _ = ascend(
-        x, y, np.zeros(x.shape[1]), sigmoid, np.full(x.shape[1], 40 / len(x)), PENALTY, [slice(None)] * 500
-    )
-    bias, weights = history[-1, 0], history[-1, 1:]
-    return np.array([bias - weights @ centre, *weights]).round(1)  # so that a learner can redo each sum by hand
+    return learn_weights([judged(sources, example) for example in built_in_questions(held_out=False)])
+
+
+def learn_weights(cases: Sequence[tuple[Array, list[bool]]]) -> Array:
+    """Logistic regression on the training questions' candidates, right against wrong. The bias comes first."""
+    evidence, y = np.vstack([rows for rows, _ in cases]), np.concatenate([marks for _, marks in cases], dtype=float)
+    x, w = with_bias_feature(evidence), np.zeros(len(WEIGHTS))
+    penalty = np.diag([0, *[PENALTY] * len(FEATURES)])
+    for _ in range(NEWTON_STEPS):  # gradient ascent crawls where one candidate in hundreds is right
+        p = sigmoid(x @ w)
+        w += np.linalg.solve((x.T * p * (1 - p)) @ x + penalty, x.T @ (y - p) - penalty @ w)
+    return w.round(1)  # so that a learner can redo each sum by hand
 
 
 def scores_of(case: Case, weights: Array) -> Array:

@@ -24,7 +24,7 @@ from engine.core import (
     swap,
 )
 from engine.errors import InputError
-from engine.inputs import Problem, Whole
+from engine.inputs import Whole
 from engine.qa import samples
 from engine.qa.mentions import NAME, THING, passes, wanted_kind
 from engine.qa.search import (
@@ -35,10 +35,17 @@ from engine.qa.search import (
     collection_of,
     rank_passages,
     sighting,
-    sightings,
     total,
 )
-from engine.qa.search_tables import LISTED_PASSAGES, NO_ANSWER, Search, decision, question_table, search_tables
+from engine.qa.search_tables import (
+    LISTED_PASSAGES,
+    NO_ANSWER,
+    Search,
+    Weighting,
+    decision,
+    question_table,
+    search_tables,
+)
 from engine.qa.sources import ABOUT_PASSAGES, Passages, Question, built_in_passages
 from engine.qa.words import term_of, terms_of, tokens_of
 
@@ -46,7 +53,7 @@ LISTED_CANDIDATES = 6
 LISTED_REJECTS = 3
 
 
-class RetrievalProblem(Problem):
+class RetrievalProblem(Weighting):
     question: Question
     passages: Passages | None = Field(None, description=ABOUT_PASSAGES)
     top: Whole = Field(3, ge=1, le=10, description="How many of the best passages are searched for answers.")
@@ -91,7 +98,8 @@ def _candidate_tables(search: Search, ranking: Ranking, shown: list[Sighting], w
 
 def trace(problem: RetrievalProblem) -> Trace:
     collection, tokens = collection_of(tuple(problem.passages or built_in_passages())), tokens_of(problem.question)
-    ranking, (kind, cue) = rank_passages(collection, terms_of(tokens)), wanted_kind(tokens)
+    ranking, seen, fitting = answers_from_text(collection, problem.question, problem.top, problem.bm25)
+    kind, cue = wanted_kind(tokens)
     question = question_table(tokens)
     stems = [term_of(token) or "–" for token in tokens]
 
@@ -104,8 +112,6 @@ def trace(problem: RetrievalProblem) -> Trace:
     wanted = decision("wanted", kind, reason, question, about="the type that the answer must have", form="answer type")
     search = search_tables(collection, ranking, question, ranking.order[: max(problem.top, LISTED_PASSAGES)])
 
-    seen = sightings(collection, ranking, problem.top)
-    fitting = best_first(ranking, [each for each in seen if passes(each.mention.kind, kind)])
     answers = [each.mention.text for each in fitting]
     rejects = [
         each for each in best_first(ranking, seen) if each.mention.kind != THING and each.mention.text not in answers
@@ -128,8 +134,11 @@ def trace(problem: RetrievalProblem) -> Trace:
         Step(
             "A term that few passages hold says more about which one we want, so it weighs more.", search.idf, search.df
         ),
-        Step("A passage earns tf × idf for each term.", search.score),
     ]
+    if search.damping:
+        damped = "BM25 damps the counts: each repeat adds less, and a count in a long passage is worth less."
+        steps.append(Step(damped, *search.damping[::-1]))
+    steps.append(Step(f"A passage earns {'worth' if search.damping else 'tf'} × idf for each term.", search.score))
     if candidates:
         steps += [
             Step(f"Rules pick out phrases from the top {problem.top}, and guess the type of each.", *candidates[1::-1]),

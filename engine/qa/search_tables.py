@@ -1,15 +1,31 @@
 """The tables of a passage search, which retrieval alone and the hybrid system share."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
+
+from pydantic import Field
 
 from engine.core import Axis, Expr, Grid, Spans, Table, call, const, over, stated
 from engine.errors import listing
-from engine.qa.search import Collection, Ranking, Sighting
+from engine.inputs import Number, Probability, Problem
+from engine.qa.search import Bm25, Collection, Ranking, Sighting
 from engine.qa.words import term_of
 
 LISTED_PASSAGES = 6
 NO_ANSWER = "no answer"
+ABOUT_WEIGHTING = "How passages score. In BM25, repeats of a term earn less and less, and long passages earn less."
+
+
+class Weighting(Problem):
+    """The keys that say how passages are scored."""
+
+    weighting: Literal["tf-idf", "bm25"] = Field("tf-idf", description=ABOUT_WEIGHTING)
+    k1: Number = Field(Bm25().k1, ge=0, le=1_000, description="In BM25, a count is worth at most k1 + 1.")
+    b: Probability = Field(Bm25().b, description="In BM25, how far length counts against a passage, from 0 to 1.")
+
+    @property
+    def bm25(self) -> Bm25 | None:
+        return Bm25(self.k1, self.b) if self.weighting == "bm25" else None
 
 
 def question_table(tokens: Sequence[str]) -> Table:
@@ -33,12 +49,14 @@ class Search(NamedTuple):
     df: Table
     idf: Table
     score: Table
+    damping: list[Table]  # of BM25: the lengths, and what each count is worth
 
     def views(self) -> list[Grid | Spans]:
         return [
             Spans("passages", self.text),
             Grid("term", [self.df, self.idf], across=True),
-            Grid("passage", [self.tf, self.score]),
+            *([Grid("counts", [self.tf, self.damping[0]])] if self.damping else []),
+            Grid("passage", [self.damping[-1] if self.damping else self.tf, self.score]),
         ]
 
     def score_of(self, seen: Sighting) -> Expr:
@@ -49,6 +67,26 @@ class Search(NamedTuple):
             return const(0).because("No term of the query is in its sentence")
         parts = (self.idf[t] / far for t, far in seen.distances.items())
         return call("sum", *parts).because("Each idf is divided by the term's distance from the candidate, in tokens")
+
+
+def _damping_tables(collection: Collection, ranking: Ranking, listed: list[int], text: Table, tf: Table) -> list[Table]:
+    if not ranking.bm25:
+        return []
+    lengths, k1, b = collection.index.lengths, const(ranking.bm25.k1, "k1"), const(ranking.bm25.b, "b")
+
+    def counted(p: int) -> Expr:
+        words = [text[p, at] for at, term in enumerate(collection.terms[listed[p]]) if term]
+        return stated(len(words), "Its words, without stop words and marks", words)
+
+    def damped(p: int, t: int) -> Expr:
+        if not ranking.tf[listed[p], t]:
+            return stated(0, "The passage lacks the term", [tf[p, t]])
+        stretch = 1 - b + b * length[p] / const(float(lengths.mean()), "mean length")
+        return tf[p, t] * (k1 + 1) / (tf[p, t] + k1 * stretch)
+
+    length = Table("length", tf.axes[:1], lengths[listed], counted, about="the length of passage {0}", kind="count")
+    about = "what the count of {1} is worth in passage {0}"
+    return [length, Table("worth", tf.axes, ranking.credit[listed], damped, about=about, heading="{}")]
 
 
 def search_tables(collection: Collection, ranking: Ranking, question: Table, needed: Sequence[int]) -> Search:
@@ -69,7 +107,7 @@ def search_tables(collection: Collection, ranking: Ranking, question: Table, nee
     def holders(t: int) -> Expr:
         if len(listed) == size:
             return call("count", *(call(">", cell, 0) for cell in tf.part(None, t).cells()))
-        having = listing((p + 1 for p in range(size) if ranking.tf[p, t]), 10) or "none"
+        having = listing((ranking.tf[:, t].nonzero()[0] + 1).tolist(), 10) or "none"
         asked = [cell for cell in question.cells() if term_of(str(cell.raw)) == stems[t]]
         return stated(int(ranking.df[t]), f"Of all {size} passages, these hold it: {having}", asked)
 
@@ -82,11 +120,13 @@ def search_tables(collection: Collection, ranking: Ranking, question: Table, nee
     tf = Table("tf", [passages, terms], ranking.tf[listed], counted, about=about, kind="count", heading="{}")
     df = Table("df", [terms], ranking.df, holders, about="the number of passages with the term {0}", kind="count")
     idf = Table("idf", [terms], ranking.idf, rarity, about="the weight of the term {0}, by its rarity")
+    damping = _damping_tables(collection, ranking, listed, text, tf)
+    worth = damping[-1] if damping else tf
     score = Table(
         "score",
         [passages],
         ranking.scores[listed],
-        lambda p: over("sum", "t", terms, lambda t: tf[p, t] * idf[t]),
-        about="the tf-idf score of passage {0}",
+        lambda p: over("sum", "t", terms, lambda t: worth[p, t] * idf[t]),
+        about=f"the {'BM25' if damping else 'tf-idf'} score of passage {{0}}",
     )
-    return Search(listed, text, tf, df, idf, score)
+    return Search(listed, text, tf, df, idf, score, damping)

@@ -3,11 +3,12 @@
 import csv
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
 from itertools import product
 from typing import Annotated, Any, NamedTuple
 
+import regex
 from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, PlainValidator
 
 from engine.errors import InputError, quoted
@@ -19,8 +20,9 @@ from engine.qa.words import tokens_of
 QUESTION_TOKENS = 60
 PASSAGE_CHARACTERS = 5_000
 COLLECTION_CHARACTERS = 300_000
+LAB_CHARACTERS = 20_000_000
 MOST_TRIPLES = 10_000
-_SEPARATORS = "|\t;,"
+SEPARATORS = "|\t;,"
 _HEADINGS = [("subject", "head"), ("relation", "predicate", "property"), ("object", "tail", "value")]
 
 
@@ -46,16 +48,16 @@ def _question(text: str) -> str:
     return text.strip()
 
 
-def _passage_lines(text: str) -> list[str]:
+def passage_lines(text: str) -> list[str]:
     """A passage to a line; or to a paragraph, where a line breaks off in mid-sentence and blank lines part them."""
     text = re.sub(r"\r\n?", "\n", text).strip()
     paragraphs = re.split(r"\n\s*\n", text)
-    is_wrapped = paragraphs[1:] and re.search(r"[\w,] *\n[a-z]", text)
+    is_wrapped = paragraphs[1:] and regex.search(r"[\w,] *\n\p{Ll}", text)
     return paragraphs if is_wrapped else text.split("\n")
 
 
-def _passages(given: list[str]) -> list[str]:
-    at_most(COLLECTION_CHARACTERS, sum(map(len, given)), "its characters")
+def _passages(most_characters: int, given: list[str]) -> list[str]:
+    at_most(most_characters, sum(map(len, given)), "its characters")
     passages = [" ".join(passage.split()) for passage in given if passage.strip()]
     if not passages:
         raise InputError("it holds no text.")
@@ -72,7 +74,7 @@ def _triple_lines(text: str) -> Sequence[str | list[str]]:
     """A heading row says which column is which. What stands above it, and any other column, is passed over."""
     lines = lines_of(text)
     at_most(PASSAGE_CHARACTERS, max(map(len, lines), default=0), "the characters of its longest line")
-    for (number, line), mark in product(enumerate(lines[:10]), _SEPARATORS):
+    for (number, line), mark in product(enumerate(lines[:10]), SEPARATORS):
         cells = _cells(line.lower(), mark)
         columns = [at for names in _HEADINGS for at, cell in enumerate(cells) if cell in names]
         if len(columns) == 3 and all(cells[at] in names for at, names in zip(columns, _HEADINGS, strict=True)):
@@ -85,7 +87,7 @@ def _parts(line: str) -> list[str]:
     line = line.strip()
     if bracketed := re.fullmatch(r"\((.*)\)[,.]?", line):
         line = bracketed[1]
-    for mark in _SEPARATORS:
+    for mark in SEPARATORS:
         if len(filled := [cell for cell in _cells(line, mark) if cell]) == 3 or (mark in "|\t" and mark in line):
             return filled
     return line.split() if re.search("[;,]", line) is None else [line]
@@ -127,7 +129,8 @@ Question = Annotated[
     BeforeValidator(lambda given: " ".join(given.split()) if isinstance(given, str) else given),
     Field(description="The question, in English."),
 ]
-Passages = Annotated[list[Line], AfterValidator(_passages), from_text(_passage_lines)]
+Passages = Annotated[list[Line], AfterValidator(partial(_passages, COLLECTION_CHARACTERS)), from_text(passage_lines)]
+ManyPassages = Annotated[list[Line], AfterValidator(partial(_passages, LAB_CHARACTERS)), from_text(passage_lines)]
 Triples = Annotated[list[Triple], PlainValidator(_triples), from_text(_triple_lines), PlainSerializer(_written)]
 
 ABOUT_PASSAGES = "The text to search, a passage to a line. Left out, it is the built-in collection."
@@ -152,8 +155,6 @@ def built_in_triples() -> tuple[Triple, ...]:
 
 
 def built_in_questions(*, held_out: bool) -> list[Labelled]:
-    """Every third question is held out: nothing is trained on it."""
-    rows = (
-        line.split(" | ") for number, line in enumerate(data_lines("questions"), 1) if (number % 3 == 0) == held_out
-    )
+    """Nothing is trained on those that are held out."""
+    rows = (line.split(" | ") for line in data_lines("held_out_questions" if held_out else "questions"))
     return [Labelled(question, answers) for question, *answers in rows]

@@ -10,7 +10,7 @@ from engine.algorithm import Algorithm, Ask
 from engine.arrays import Array, sigmoid
 from engine.core import Axis, Expr, Grid, Slip, Step, Table, Trace, call, const, instead, over, stated, together, when
 from engine.errors import InputError, listing, unknown
-from engine.inputs import LabelledVector, Probability, Problem
+from engine.inputs import LabelledVector, Probability
 from engine.qa import samples
 from engine.qa.analysis import CLUE, FACTOID, analyse
 from engine.qa.distant import learn_wordings
@@ -18,16 +18,18 @@ from engine.qa.evidence import (
     FEATURES,
     THRESHOLD,
     TOP_PASSAGES,
+    WEIGHTS,
     Candidate,
     Case,
     gather,
+    learn_weights,
     ranked,
     scores_of,
     sources_of,
     trained_weights,
 )
 from engine.qa.query_tables import query_tables
-from engine.qa.search_tables import NO_ANSWER, decision, search_tables
+from engine.qa.search_tables import NO_ANSWER, Weighting, decision, search_tables
 from engine.qa.sources import (
     ABOUT_PASSAGES,
     ABOUT_TRIPLES,
@@ -42,37 +44,36 @@ from engine.qa.watson_tables import Reading, evidence_table, origin_tables, read
 from engine.qa.words import passed_over, term_of
 
 LISTED_CANDIDATES = 5
-_WEIGHTS = ("bias", *FEATURES)
 
 
-class WatsonProblem(Problem):
+class WatsonProblem(Weighting):
     question: Question
     passages: Passages | None = Field(None, description=ABOUT_PASSAGES)
     triples: Triples | None = Field(None, description=ABOUT_TRIPLES)
     weights: LabelledVector | None = Field(
-        None, description=f"Weights to use in place of the trained ones, for any of: {listing(_WEIGHTS)}."
+        None, description=f"Weights to use in place of the trained ones, for any of: {listing(WEIGHTS)}."
     )
     threshold: Probability = Field(THRESHOLD, description="With less confidence than this, it gives no answer.")
     merge: bool = Field(True, description="Treat names of one thing, such as Austen and Jane Austen, as one candidate.")
 
     def check(self) -> None:
         for name in self.weights or ():
-            if name not in _WEIGHTS:
-                raise InputError(f"weights: {unknown('evidence', name, _WEIGHTS)}")
+            if name not in WEIGHTS:
+                raise InputError(f"weights: {unknown('evidence', name, WEIGHTS)}")
 
     def all_weights(self) -> Array:
         given = self.weights or {}
-        return np.array([given[name] if name in given else trained_weights()[n] for n, name in enumerate(_WEIGHTS)])
+        return np.array([given[name] if name in given else trained_weights()[n] for n, name in enumerate(WEIGHTS)])
 
 
 def _weight_table(problem: WatsonProblem, weights: Array) -> Table:
     def origin(n: int) -> Expr:
         trained = "Logistic regression learned it from the candidates of the built-in training questions"
-        return stated(float(weights[n]), "It was given" if _WEIGHTS[n] in (problem.weights or ()) else trained)
+        return stated(float(weights[n]), "It was given" if WEIGHTS[n] in (problem.weights or ()) else trained)
 
-    rule = None if len(problem.weights or ()) == len(_WEIGHTS) else origin
+    rule = None if len(problem.weights or ()) == len(WEIGHTS) else origin
     return Table(
-        "w", [Axis("evidence", _WEIGHTS)], weights, rule, about="the weight of {0}", key="" if rule else "weights"
+        "w", [Axis("evidence", WEIGHTS)], weights, rule, about="the weight of {0}", key="" if rule else "weights"
     )
 
 
@@ -120,7 +121,7 @@ def _unused_words(case: Case, given: Candidate) -> list[str]:
 
 def trace(problem: WatsonProblem) -> Trace:
     sources = sources_of(tuple(problem.passages or built_in_passages()), tuple(problem.triples or built_in_triples()))
-    case = gather(sources, problem.question, merge=problem.merge)
+    case = gather(sources, problem.question, problem.bm25, merge=problem.merge)
     analysis, reading, lookup = case.analysis, reading_tables(case.analysis), None
     views, steps, slips = list(reading.views), list(reading.steps), [_swap_slip(reading)]
     results: dict[str, Any] = {"class": reading.kind, "focus": reading.focus, "answer_type": reading.lat}
@@ -191,11 +192,13 @@ def trace(problem: WatsonProblem) -> Trace:
     ]
     steps += [
         Step(
-            "Ordinary retrieval ranks the passages by tf-idf. Their opening pronouns have been resolved too.",
+            f"Ordinary retrieval ranks the passages by {'BM25' if search.damping else 'tf-idf'}. "
+            "Their opening pronouns have been resolved too.",
             search.score,
             search.tf,
             search.df,
             search.idf,
+            *search.damping,
         ),
         Step(
             f"Pool the candidates of both sources. Of {len(order)}, the {len(listed)} that end up best show.", *origins
@@ -255,7 +258,7 @@ _WEIGH = "Multiply each kind of evidence by its weight, add these up, and add th
 ALGORITHM = Algorithm(
     WatsonProblem,
     trace,
-    [analyse, learn_wordings, gather, trained_weights, scores_of],
+    [analyse, learn_wordings, gather, learn_weights, scores_of],
     {"question": "This author of Dracula was a native of Dublin."},
     sample,
     [

@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Collection, Sequence
 from functools import lru_cache
 
+import regex
+
 from engine.text.porter_rules import stem_of
 
 
@@ -31,7 +33,10 @@ spend spent, stand stood, sing sang sung, draw drew drawn, fight fought, breed b
 eat ate eaten, hang hung, die died dies, born born
 """
 IRREGULAR = {form: verb for verb, *forms in map(str.split, _VERBS.split(",")) for form in forms}
-_TOKEN = re.compile(r"\d+(?:[.,]\d+)+|\b(?:Mrs?|Dr|St|Mt|[A-Z])\.(?=\s?[A-Z])|'s\b|\w+(?:(?:-|'(?!s\b))\w+)*|[^\w\s]")
+_LETTERS = r"[\w--[\p{Han}\p{Hiragana}]]+"  # in scripts without spaces, each character is a token
+_TOKEN = regex.compile(
+    rf"(?V1)\d+(?:[.,]\d+)+|\b(?:Mrs?|Dr|St|Mt|[A-Z])\.(?=\s?[A-Z])|'s\b|{_LETTERS}(?:(?:-|'(?!s\b)){_LETTERS})*|\S"
+)
 
 
 def tokens_of(text: str) -> list[str]:
@@ -43,7 +48,7 @@ def joined(tokens: Sequence[str]) -> str:
 
 
 def sentence_spans(tokens: Sequence[str]) -> list[range]:
-    ends = [at + 1 for at, token in enumerate(tokens[:-1]) if token in (".", "?", "!")]
+    ends = [at + 1 for at, token in enumerate(tokens[:-1]) if token in (".", "?", "!", "。", "।")]
     return [range(start, end) for start, end in zip([0, *ends], [*ends, len(tokens)], strict=True)]
 
 

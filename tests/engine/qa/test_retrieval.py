@@ -66,3 +66,19 @@ def test_wrapped_paragraphs_are_one_passage_each():
 def test_bad_input_is_named(changes, message):
     with pytest.raises(InputError, match=message):
         catalog.run("qa-retrieval").changed(changes)
+
+
+def test_bm25_damps_repeats_and_long_passages():
+    problem = {"question": "cat", "passages": ["cat cat cat", "the cat", "cat dog frog bird lamb", "wolf fish dog"]}
+    run = catalog.run("qa-retrieval", {**problem, "weighting": "BM25", "k1": 2, "b": 0.5})
+    worth = [3 * 3 / (3 + 2), 3 / (1 + 2 * (1 / 2 + 1 / 6)), 3 / (1 + 2 * (1 / 2 + 5 / 6)), 0]  # the mean length is 3
+    assert list(run.trace.result["scores"].values()) == pytest.approx(np.log10(4 / 3) * np.array(worth))
+
+
+@pytest.mark.parametrize(
+    ("question", "passages"),
+    [("北京在哪里", ["上海很大。", "北京是首都。"]), ("राजधानी कहाँ है?", ["नदी लंबी है।", "दिल्ली राजधानी है।"])],
+)
+def test_passages_in_other_scripts_are_found(question, passages):
+    scores = catalog.run("qa-retrieval", {"question": question, "passages": passages}).trace.result["scores"]
+    assert scores["1"] == 0 < scores["2"]
