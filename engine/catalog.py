@@ -113,12 +113,15 @@ class Run:
 
     def changed(self, changes: Mapping[str, Any]) -> Run:
         """The same problem with some keys replaced. None puts a key back to its default."""
-        return run(self.algorithm, {**self.data, **changes})
+        return run(self.algorithm, {**self.data, **changes}, type(self.problem))
 
 
-def run(name: str, data: Mapping[str, Any] | None = None) -> Run:
-    """Work a problem, or the built-in example. Bad input raises InputError."""
+def run(name: str, data: Mapping[str, Any] | None = None, wider: type[Problem] | None = None) -> Run:
+    """Work a problem, or the built-in example. Bad input raises InputError.
+
+    A lab may give `wider`, a subclass of the algorithm's problem with higher limits.
+    """
     algorithm = load(name)
     given = {key: value for key, value in (algorithm.example if data is None else data).items() if value is not None}
-    problem = algorithm.problem.read(given)
+    problem = (wider or algorithm.problem).read(given)
     return Run(name, given, problem, algorithm.trace(problem))

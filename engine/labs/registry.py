@@ -33,6 +33,9 @@ _ENTRIES = {
     "tag/hmm": Entry("Hidden Markov model", "tag.hmm", (4,)),
     "tag/memm": Entry("Maximum entropy Markov model", "tag.memm", (4,)),
     "tag/crf": Entry("Conditional random field", "tag.crf", (5,)),
+    "qa": Entry("Question answering", "qa.task"),
+    "qa/retrieval": Entry("Retrieval", "qa.retrieval", (8,)),
+    "qa/watson": Entry("A small Watson", "qa.watson", (8,)),
 }
 
 

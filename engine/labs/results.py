@@ -16,6 +16,7 @@ class Item(NamedTuple):
     predicted: str = ""
     badness: float = 0.0  # 0 if it is right; the worst are listed first
     pairs: Sequence[tuple[str, str]] = ()  # (true, predicted) for each decision, to count in the confusion matrix
+    places: Sequence[int] = ()  # in the model's own data, such as the passages that answer a question
 
 
 @dataclass(frozen=True)

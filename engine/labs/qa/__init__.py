@@ -1,0 +1,1 @@
+"""The lab that answers questions from a collection of passages."""
