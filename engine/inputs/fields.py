@@ -68,7 +68,9 @@ def from_text(read: Callable[[str], Any], most: int = limits.TABLE_CHARACTERS) -
         given = unfenced(given)
         if given.lstrip()[:1] in ("[", "{"):
             with suppress(json.JSONDecodeError, RecursionError):
-                return json.loads(given, object_pairs_hook=without_repeats)
+                value = json.loads(given, object_pairs_hook=without_repeats)
+                limits.check_readable(value)
+                return value
         return read(given)
 
     return BeforeValidator(convert)

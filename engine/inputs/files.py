@@ -17,6 +17,9 @@ from engine.inputs.fields import without_repeats
 from engine.inputs.rows import unfenced
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_STRINGS = [r'"""(?:[^"\\]|\\.|"(?!""))*+"*', r"'''(?:[^']|'(?!''))*+'*", r'"(?:[^"\\\n]|\\.)*+"?', r"'[^'\n]*+'?"]
+_TOML_TEXT = re.compile("|".join([*_STRINGS, r"#[^\n]*"]), re.DOTALL)
+_DEEP_KEY = re.compile(rf"(?<![\w-])(?:[\w-]++[ \t]*+\.[ \t]*+){{{limits.NESTING + 1}}}")
 
 
 def read_stream(stream: IO[bytes], name: str, most_bytes: int = limits.FILE_BYTES) -> str:
@@ -39,22 +42,34 @@ def read_text(path: str | Path) -> str:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
 
 
+def _check_toml_size(text: str, name: str) -> None:
+    """The parser is slow, and its time and memory grow with the square of the parts in a key such as a.b.c."""
+    bare = _TOML_TEXT.sub("s", text)
+    limits.at_most(limits.TOML_VALUES, bare.count(",") + bare.count("="), f"The values in {name}")
+    if _DEEP_KEY.search(bare):
+        raise InputError(f"{name} is nested too deeply; the limit is {limits.NESTING} levels.")
+
+
 def parse_problem(text: str, name: str) -> dict[str, Any]:
     """A problem in JSON or TOML, told apart by its content."""
     text = unfenced(text)
     if not text.strip():
         raise InputError(f"{name} is empty.")
     is_json = text.lstrip().startswith(("{", "/"))  # a comment above JSON is a fault of JSON
+    if not is_json:
+        _check_toml_size(text, name)
     try:
         problem: dict[str, Any] = (
             json.loads(text, object_pairs_hook=without_repeats) if is_json else tomllib.loads(text)
         )
     except RecursionError:
-        raise InputError(f"{name} is nested too deeply.") from None
+        raise InputError(f"{name} is nested too deeply; the limit is {limits.NESTING} levels.") from None
     except ValueError as error:
         raise InputError(
             f"{name} is not valid {'JSON' if is_json else 'TOML'}: {error}.{_place(error, text)}"
         ) from None
+    for key, value in problem.items():
+        limits.check_readable([key, value], f"{name}, key {quoted(ascii(key)[1:-1])}")
     is_wrapped = {"algorithm", "input"} <= set(problem) and isinstance(problem["input"], dict)
     return problem["input"] if is_wrapped else problem  # as `run --format json` and a saved problem have it
 

@@ -13,7 +13,7 @@ from typing import Annotated, Any, Union, get_args, get_origin
 from pydantic import TypeAdapter, ValidationError
 
 from engine.errors import InputError, listing, quoted
-from engine.inputs import pasted
+from engine.inputs import limits, pasted
 from engine.inputs.corpus import Corpus, TextProblem
 from engine.inputs.fields import SUM_TOLERANCE
 from engine.inputs.problem import Problem
@@ -91,6 +91,7 @@ def _cells(model: type[Problem], key: str, text: str) -> Any:
     """A table's cells as they were typed, before they are read as numbers."""
     with suppress(ValueError, RecursionError):
         if isinstance(cells := json.loads(text), list | dict):  # a lone number is JSON too, but is a table of one cell
+            limits.check_readable(cells)
             return cells
     return _READERS[_bare(model.model_fields[key].annotation)](unfenced(text))
 
