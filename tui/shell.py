@@ -106,6 +106,7 @@ class Shell:
         self.to_copy: str | None = None  # until the app has sent it to the terminal
         self.screenshot: Callable[[], str] | None = None  # the app's: the screen as SVG
         self.companion: Companion | None = None
+        self.patience: float | None = None  # seconds after which work goes on behind a screen that can cancel it
         self._reported = ""
 
     @property

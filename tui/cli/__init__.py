@@ -19,6 +19,13 @@ class _Commands(click.Group):
             raise unknown("command", args[0], self.commands)
         return super().resolve_command(ctx, args)
 
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:  # click would exit with 1, which means a wrong answer
+            click.echo("\nnlptutor: cancelled.", err=True)
+            sys.exit(130)
+
 
 @click.group(cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="nlptutor", message="nlptutor %(version)s")

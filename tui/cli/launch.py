@@ -16,6 +16,8 @@ from tui.text import visible
 if TYPE_CHECKING:
     from tui.shell import Screen, Shell
 
+PATIENCE_SECONDS = 0.4  # a class server has none: it gives up what overruns its budget for a key
+
 
 def launch_restricted() -> None:
     """For OpenSSH's ForceCommand."""
@@ -51,6 +53,7 @@ def launch(opening: Callable[[Shell], Screen | None], seed: int | None = None) -
         _require_terminal()
         from tui.app import TutorApp
 
+        shell.patience = PATIENCE_SECONDS
         shell.push(screen)
         app = TutorApp(shell)
         app.run()

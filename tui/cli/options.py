@@ -13,6 +13,7 @@ import click
 from engine import catalog
 from engine.errors import InputError, quoted
 from engine.presets import COURSE, LIBRARIES
+from tui.cli.ticking import ticking
 from tui.text import visible_lines
 
 if TYPE_CHECKING:
@@ -42,7 +43,8 @@ def worked(algorithm: str, file: str | None, settings: Sequence[str]) -> Run:
     data = dict(example) if file is None else parse_problem(text_of_file(file), _named(file))
     changes = set_keys(settings)
     try:
-        return catalog.run(algorithm, data | changes)
+        with ticking():
+            return catalog.run(algorithm, data | changes)
     except InputError as fault:
         # The fault may lie with a key that the user never typed.
         key = re.split(r"\W", str(fault))[0]
@@ -63,7 +65,8 @@ def under(convention: str | None, given: Run, settings: Sequence[str]) -> tuple[
     from engine.comparing import Comparison, named
 
     comparison = Comparison(given, named(given, convention)[0], keys_of(settings))
-    return comparison.run, [*comparison.notes, *comparison.run.trace.notes]
+    with ticking():
+        return comparison.run, [*comparison.notes, *comparison.run.trace.notes]
 
 
 def set_keys(settings: Sequence[str]) -> dict[str, str | None]:

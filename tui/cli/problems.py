@@ -9,6 +9,7 @@ from engine import catalog
 from engine.errors import InputError
 from tui.cli.launch import launch
 from tui.cli.options import format_option, keys_of, problem_options, under, worked, write, write_json
+from tui.cli.ticking import ticking
 from tui.text import visible
 
 
@@ -66,17 +67,18 @@ def run(
         raise InputError("--compare goes with --cell, but not with --steps or --table.")
     done, notes = under(None if compare else convention, worked(algorithm, file, settings), settings)
     _note(notes)
-    if compare:
-        wanted = None if cell is None else next(iter(find(done.trace, cell)), None)
-        text = working.compared(
-            done, comparisons(done, convention, keys_of(settings) if convention else ()), wanted, form
-        )
-    elif table is not None:
-        text = working.table(done, working.view_named(done.trace, table), form)
-    elif cell is not None:
-        text = working.derivation(done, find(done.trace, cell), form)
-    else:
-        text = working.whole(done, form, steps=steps)
+    with ticking():
+        if compare:
+            wanted = None if cell is None else next(iter(find(done.trace, cell)), None)
+            text = working.compared(
+                done, comparisons(done, convention, keys_of(settings) if convention else ()), wanted, form
+            )
+        elif table is not None:
+            text = working.table(done, working.view_named(done.trace, table), form)
+        elif cell is not None:
+            text = working.derivation(done, find(done.trace, cell), form)
+        else:
+            text = working.whole(done, form, steps=steps)
     if copy:
         saving.copy_through(sys.stderr, text)
     if output in (None, "-"):
@@ -124,7 +126,8 @@ def check(
     from tui.export.verdicts import checks_as_data, checks_as_text
 
     done, notes = under(convention, worked(algorithm, file, settings), settings)
-    checks = checked(done, answers)
+    with ticking():
+        checks = checked(done, answers)
     _note(notes)
     if form == "json":
         write_json(checks_as_data(checks))

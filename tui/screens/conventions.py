@@ -1,10 +1,11 @@
 """The conventions behind a result, and what it comes to under the others."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import lru_cache, partial
 from itertools import islice
 
+from engine.catalog import Run
 from engine.comparing import Comparison, named
 from engine.conventions import Convention, conventions, option_as_text, unprompted
 from engine.core import Cell, Trace
@@ -20,6 +21,7 @@ from tui.export.comparison import Told, comparisons, told
 from tui.frame import Frame, Handler
 from tui.screens.hosting import MenuScreen
 from tui.screens.reference import TextScreen
+from tui.screens.waiting import when_worked
 from tui.shell import Hint, Shell
 from tui.text import Line, Span, padded, wrap
 
@@ -51,51 +53,65 @@ class ConventionsScreen(MenuScreen):
             raise InputError("This problem follows the course, and no library has a preset for its algorithm.")
 
     def do_next_preset(self) -> None:
-        """One that this problem cannot take is passed over."""
         self._need_presets()
-        at, notes = self._presets.index(self._preset), []
-        for name in [*self._presets[at + 1 :], AS_GIVEN]:
-            run = self._given
-            if name != AS_GIVEN:
-                comparison = Comparison(self._given, named(self._given, name)[0])
-                try:
-                    run = comparison.run
-                except InputError as fault:
-                    notes.append(f"Not {name}. {fault}")
-                    continue
-                notes += comparison.notes
-            self._stepping.change_to(run)
-            self._preset, self._used = name, conventions(run)
-            self.shell.notice = " ".join([*notes, *run.trace.notes])
-            return
+        when_worked(self.shell, self._next_preset, self._follow)
+
+    def _next_preset(self) -> tuple[str, Run, list[str]]:
+        """One that this problem cannot take is passed over."""
+        notes: list[str] = []
+        for name in self._presets[self._presets.index(self._preset) + 1 :]:
+            comparison = Comparison(self._given, named(self._given, name)[0])
+            try:
+                return name, comparison.run, notes + comparison.notes
+            except InputError as fault:
+                notes.append(f"Not {name}. {fault}")
+        return AS_GIVEN, self._given, notes
+
+    def _follow(self, outcome: Callable[[], tuple[str, Run, list[str]]]) -> None:
+        self._preset, run, notes = outcome()
+        self._stepping.change_to(run)
+        self._used = conventions(run)
+        self.shell.notice = " ".join([*notes, *run.trace.notes])
 
     def do_compare(self) -> None:
+        def show(outcome: Callable[[], list[Told]]) -> None:
+            lines = partial(_compared_lines, outcome())
+            self.shell.push(TextScreen(self.shell, "Compared with the problem as given", lines))
+
         self._need_presets()
+        when_worked(self.shell, self._compared, show)
+
+    def _compared(self) -> list[Told]:
         cursor, compared = self._given.trace.twin_of(self._stepping.board.cursor), comparisons(self._given)
         cursor = cursor if cursor and _moves(cursor, compared) else None
-        said = [told(each, cursor, is_secret=self._stepping.is_hidden) for each in compared]
-        self.shell.push(TextScreen(self.shell, "Compared with the problem as given", partial(_compared_lines, said)))
+        return [told(each, cursor, is_secret=self._stepping.is_hidden) for each in compared]
 
     def _items(self, width: int) -> list[Item]:
         return [Item(_option_lines(each, width), partial(self._switch, each), each) for each in self._used]
 
     def _switch(self, convention: Convention) -> None:
-        """An option that this problem cannot take is passed over."""
         if not convention.key:
             raise InputError(
                 "No key switches this one. An answer that is checked is told if another convention gives it."
             )
+        when_worked(self.shell, partial(self._next_option, convention), partial(self._switched, convention))
+
+    def _next_option(self, convention: Convention) -> tuple[object, Run, str]:
+        """An option that this problem cannot take is passed over."""
         run, options, refusal = self._stepping.walk.run, convention.options, ""
         at = options.index(convention.value)
         for value in [*options[at + 1 :], *options[:at]]:
             try:
-                self._stepping.change_to(run.changed({convention.key: value}))
+                return value, run.changed({convention.key: value}), refusal
             except InputError as fault:
                 refusal = refusal or f"Not {option_as_text(value)}: {fault}"
-            else:
-                self._list_again(convention, value)
-                self._begin_presets()
-                break
+        raise InputError(refusal)
+
+    def _switched(self, convention: Convention, outcome: Callable[[], tuple[object, Run, str]]) -> None:
+        value, run, refusal = outcome()
+        self._stepping.change_to(run)
+        self._list_again(convention, value)
+        self._begin_presets()
         self.shell.notice = refusal or self.shell.notice
 
     def _list_again(self, switched: Convention, value: object) -> None:

@@ -1,9 +1,11 @@
 """Edit a problem key by key. An error keeps both the text and the last run that worked."""
 
 import re
+from collections.abc import Callable
 from functools import partial
 
 from engine import access
+from engine.catalog import Run
 from engine.errors import InputError, unknown
 from engine.inputs import limits
 from engine.inputs.files import problem_in, read_text
@@ -12,6 +14,7 @@ from engine.inputs.writing import as_text, key_as_text
 from tui.activities.preview import Preview
 from tui.activities.stepping import Stepping
 from tui.frame import Editable, Frame, Handler, Inset
+from tui.screens.waiting import when_worked
 from tui.shell import Hint, Screen, Shell
 from tui.text import Line, Span, beside, counted, fitted, line_width, padded, shortened, window, wrap
 from tui.views import understood as understood_view
@@ -210,9 +213,7 @@ class EditorScreen(Screen):
         self._drafts.pop(self.key, None)
 
     def do_save(self) -> None:
-        self.do_apply()
-        if not self._drafts:
-            self._stepping.do_save()
+        self._apply(self._stepping.do_save)
 
     def do_down(self) -> None:
         self._select(self._at + 1)
@@ -238,8 +239,15 @@ class EditorScreen(Screen):
         self._is_typing = False
 
     def do_apply(self) -> None:
+        self._apply(lambda: None)
+
+    def _apply(self, after: Callable[[], None]) -> None:
+        changes = self._changes()
+        when_worked(self.shell, lambda: self._run.changed(changes) if changes else None, partial(self._applied, after))
+
+    def _applied(self, after: Callable[[], None], outcome: Callable[[], Run | None]) -> None:
         try:
-            run = self._run.changed(self._changes()) if self._drafts else None
+            run = outcome()
         except InputError as fault:
             self._error, self._refused, self._was_behind = str(fault), self._changes(), False
             if (key := key_at_fault(self._model, self._error) or self.key) != self.key and not self._is_typing:
@@ -249,6 +257,7 @@ class EditorScreen(Screen):
         self.shell.do_back()
         if run:
             self._stepping.change_to(run)
+        after()
 
     def do_reset(self) -> None:
         self._drafts.clear()

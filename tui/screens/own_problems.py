@@ -1,5 +1,6 @@
 """Begin a problem of one's own, or reopen a saved one."""
 
+from collections.abc import Callable
 from functools import partial
 
 from engine import catalog
@@ -11,6 +12,7 @@ from tui.activities.menu import Item
 from tui.frame import Handler
 from tui.screens.explore import ExploreScreen
 from tui.screens.search import SearchScreen
+from tui.screens.waiting import when_worked
 from tui.shell import Hint, Shell
 from tui.text import Span, padded, wrap
 
@@ -46,9 +48,12 @@ class OwnProblems(SearchScreen):
         screen.stepping.do_edit()
 
     def _reopen(self, saved: Saved) -> None:
-        screen = ExploreScreen(self.shell, Walkthrough.whole(catalog.run(saved.algorithm, saved.input)), hidden=True)
-        screen.stepping.saved_as = saved.name
-        self.shell.replace(screen)
+        def show(outcome: Callable[[], catalog.Run]) -> None:
+            screen = ExploreScreen(self.shell, Walkthrough.whole(outcome()), hidden=True)
+            screen.stepping.saved_as = saved.name
+            self.shell.replace(screen)
+
+        when_worked(self.shell, partial(catalog.run, saved.algorithm, saved.input), show)
 
     def handlers(self) -> list[Handler]:
         return [self, *super().handlers()]
