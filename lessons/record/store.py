@@ -30,6 +30,10 @@ def data_folder() -> Path:
     return Path(os.environ.get("NLPTUTOR_HOME") or user_data_path("nlptutor")).expanduser()
 
 
+def corpora_folder() -> Path:
+    return data_folder() / "corpora"
+
+
 class Store:
     """While `trouble` is set, rows live in memory, and each write tries the file again unless it is unusable."""
 

@@ -11,6 +11,7 @@ from threading import Thread
 import pytest
 
 from engine.labs import corpora
+from tui.screens.lab.home import lab_screen
 
 TEXTS = {"train": b"good\tfine film\nbad\tdull film\n" * 3, "test": b"good\tfine\nbad\tdull\n"}
 SHIPPED = corpora.known()
@@ -53,6 +54,19 @@ def test_a_corpus_is_fetched_once_with_its_credit_and_the_command_shown_works(nl
     assert site.asked == ["/owner/films/abc/data/train", "/owner/films/abc/data/test"]
     command = shlex.split(said.splitlines()[-1])
     assert json.loads(nlptutor(*command[1:], "--format", "json").stdout)["metrics"]["accuracy"] == 1
+
+
+def test_the_lab_screen_offers_a_corpus_with_its_own_test_file(nlptutor, site, learner):
+    learner.open(lab_screen(learner.shell, "classify"))
+    learner.click("train on")
+    learner.click("Reviews (not fetched)")
+    assert "nlptutor data get films" in learner.words and not site.asked
+    nlptutor(*site.get)
+    learner.press("q")
+    learner.click("train on")
+    learner.click("Reviews")
+    assert "train on train.tsv test on test.tsv" in learner.words
+    learner.shell.do_quit()
 
 
 def test_a_wrong_or_missing_file_is_named_and_the_rest_is_kept(nlptutor, site, home):

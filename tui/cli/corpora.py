@@ -7,14 +7,14 @@ import click
 
 from engine import access
 from engine.labs import corpora
-from lessons.record.store import data_folder
+from lessons.record.store import corpora_folder
 from tui.cli.options import format_option, write, write_json
 
 _folder_option = click.option("--to", metavar="FOLDER", help="Where corpora are kept; otherwise in the data folder.")
 
 
 def _folder(given: str | None) -> Path:
-    return access.path(given) if given else data_folder() / "corpora"
+    return access.path(given) if given else corpora_folder()
 
 
 def _megabytes(size: int) -> str:

@@ -205,8 +205,9 @@ async def test_a_runaway_pattern_is_stopped_and_holds_nobody_up(server):
     await pia.type("?", "Help")
 
 
-async def test_no_file_is_opened_or_written_and_an_export_goes_to_the_clipboard(server):
+async def test_labs_and_files_are_refused_and_an_export_goes_to_the_clipboard(server):
     ros = await server.join("ros")
+    await ros.type("t", "Labs are switched off")
     await ros.type("oviterbi\r", "Edit the input")
     await ros.type("o", "Files on this server are closed")
     await ros.type("\t", "trellis v")

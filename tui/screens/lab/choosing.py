@@ -10,10 +10,11 @@ from typing import Literal
 from engine import access
 from engine.errors import InputError
 from engine.inputs.writing import as_text
-from engine.labs import registry
+from engine.labs import corpora, registry
 from engine.labs.lab import Settings
 from engine.labs.running import Request
 from engine.labs.sources import Source, pasted
+from lessons.record.store import corpora_folder
 from tui.activities.menu import Item, Menu
 from tui.frame import Editable, Frame, Handler, Inset
 from tui.screens.hosting import MenuScreen
@@ -107,6 +108,12 @@ def data_screen(shell: Shell, choices: Choices, part: DataPart) -> Screen:
         choices.files[part] = files
         shell.do_back()
 
+    def choose_public(corpus: corpora.Corpus) -> None:
+        if not corpus.is_in(folder := corpora_folder()):
+            raise InputError(f"Fetch it first, with: nlptutor data get {corpus.name}")
+        choices.files["test"] = [*map(str, corpus.paths(folder, "test"))]
+        choose([*map(str, corpus.paths(folder, "train"))])
+
     def ask() -> None:
         access.require("files")
         shell.ask("Path", lambda text: choose([*paths(text)]))
@@ -117,6 +124,10 @@ def data_screen(shell: Shell, choices: Choices, part: DataPart) -> Screen:
         ("Files or a folder…", ask, f"{reads} Files may be gzipped. Part several with spaces, or use *."),
         ("Paste the text…", lambda: shell.push(PasteScreen(shell, choices, part, reads, choose)), reads),
     ]
+    for corpus in corpora.known().values():
+        if part == "train" and choices.task in corpus.tasks and access.allows("files"):
+            name = corpus.title + " (not fetched)" * (not corpus.is_in(corpora_folder()))
+            options.append((name, partial(choose_public, corpus), f"{corpus.credit}. Licence: {corpus.licence}"))
     items = [Item([[Span(name)]], act, about) for name, act, about in options]
     return DescribedMenu(f"Data to {part} on", Menu(lambda width: items))
 
