@@ -121,16 +121,11 @@ def run(name: str, data: Mapping[str, Any] | None = None, wider: type[Problem] |
 
     A lab may give `wider`, a subclass of the algorithm's problem with higher limits.
     """
-    algorithm = load(name)
-    given = {key: value for key, value in (algorithm.example if data is None else data).items() if value is not None}
-    problem = (wider or algorithm.problem).read(given)
-def run(name: str, data: Mapping[str, Any] | None = None) -> Run:
-    """Work a problem, or the built-in example. Bad input raises InputError."""
     from engine.inputs.limits import check_readable
 
     algorithm = load(name)
     given = {key: value for key, value in (algorithm.example if data is None else data).items() if value is not None}
     for key, value in given.items():
         check_readable(value, key)
-    problem = algorithm.problem.read(given)
+    problem = (wider or algorithm.problem).read(given)
     return Run(name, given, problem, algorithm.trace(problem))
