@@ -119,7 +119,7 @@ class Run:
 def run(name: str, data: Mapping[str, Any] | None = None, wider: type[Problem] | None = None) -> Run:
     """Work a problem, or the built-in example. Bad input raises InputError.
 
-    A lab may give `wider`, a subclass of the algorithm's problem with higher limits.
+    A lab may give `wider`, a subclass of the algorithm's problem that suits a larger size.
     """
     from engine.inputs.limits import check_readable
 

@@ -42,8 +42,11 @@ class Finished:
     def worked(self, item: Item) -> tuple[Run, int]:
         """The problem for the stepper, and the step at which this item comes in."""
         run = self.trained.worked(item)
-        steps = (at for at, step in enumerate(run.trace.steps) if step.focus.table.name == self.model.opens_at)
-        return run, next(steps, 0)
+        steps = {
+            at: step.focus for at, step in enumerate(run.trace.steps) if step.focus.table.name == self.model.opens_at
+        }
+        place = (self.task.opens_on(item),)
+        return run, next((at for at, focus in steps.items() if focus.index >= place), min(steps, default=0))
 
     def as_bundle(self, *, items: bool = True) -> dict[str, Any]:
         scores = self.result.scores

@@ -54,6 +54,7 @@ class Task:
     shipped: Sequence[Path]
     shipped_test: Sequence[Path] = ()
     prompt: str = "Your sentence"
+    opens_on: Callable[[Item], int] = lambda item: 0  # a place along the first axis of a model's `opens_at`
     # The fields of an Item that a list shows, with their headings.
     columns: Mapping[str, str] = field(
         default_factory=lambda: {"expected": "true", "predicted": "predicted", "text": "text"}

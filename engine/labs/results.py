@@ -17,6 +17,7 @@ class Item(NamedTuple):
     badness: float = 0.0  # 0 if it is right; the worst are listed first
     pairs: Sequence[tuple[str, str]] = ()  # (true, predicted) for each decision, to count in the confusion matrix
     places: Sequence[int] = ()  # in the model's own data, such as the passages that answer a question
+    remark: str = ""  # for a list, where the whole of expected and predicted would not fit
 
 
 @dataclass(frozen=True)

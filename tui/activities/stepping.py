@@ -34,6 +34,7 @@ class Stepping(Part):
         walk: Walkthrough,
         intro: Callable[[int], list[Line]] = lambda width: [],
         leave: Callable[[int], None] = lambda by: None,
+        at: int = 0,
     ) -> None:
         self.shell, self.original, self._intro, self._leave = shell, walk, intro, leave
         self.drafts: dict[str, str] = {}  # the editor's text that has not been applied
@@ -44,7 +45,7 @@ class Stepping(Part):
         self.working = OwnWorking(walk.run)
         self._is_playing = False
         self._tight_at = (0, 0)
-        self._open(walk, Look(), walk.first)
+        self._open(walk, Look(), max(at, walk.first))
 
     def _open(self, walk: Walkthrough, look: Look, step: int) -> None:
         self.walk, trace = walk, walk.run.trace

@@ -10,9 +10,11 @@ from tui.shell import Shell
 
 
 class ExploreScreen(ActivityScreen):
-    def __init__(self, shell: Shell, walk: Walkthrough, *, hidden: bool = False, notes: Sequence[str] = ()) -> None:
+    def __init__(
+        self, shell: Shell, walk: Walkthrough, *, hidden: bool = False, notes: Sequence[str] = (), at: int = 0
+    ) -> None:
         self.title = catalog.TITLES[walk.run.algorithm]
-        self.activity = self.stepping = Stepping(shell, walk)
+        self.activity = self.stepping = Stepping(shell, walk, at=at)
         self.stepping.is_own = True
         if hidden:
             self.stepping.do_hide()

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from itertools import chain
+from typing import Any
 
 import numpy as np
 from pydantic import Field
 
-from engine import catalog
 from engine.arrays import Array, log
 from engine.catalog import Run
 from engine.inputs import Number, TaggedSentence, Whole
@@ -15,9 +15,10 @@ from engine.labs.lab import Model, Parameters
 from engine.labs.results import Item, Sheet
 from engine.labs.tag.batches import by_sentence, decode
 from engine.labs.tag.reading import TagSettings
+from engine.labs.tag.stepping import in_stepper, why
 from engine.labs.tag.task import words_of
 from engine.sequence.estimates import estimate
-from engine.sequence.hmm import Hmm
+from engine.sequence.hmm import Hmm, HmmProblem
 from engine.sequence.hmm_train import count, numbered
 from engine.sequence.lattice import Lattice, posteriors
 
@@ -79,6 +80,12 @@ def _blended(counts: Array, guess: Array, weight: float) -> Array:
     return np.asarray((counts + weight * guess) / (counts.sum(axis=1, keepdims=True) + weight))
 
 
+class _InGivenOrder(HmmProblem):
+    @property
+    def states(self) -> list[str]:
+        return list(self.emission)
+
+
 class HmmTagger:
     def __init__(self, parameters: Parameters, settings: HmmSettings) -> None:
         self.tags, self.words = list(parameters["tags"]), list(parameters["words"])
@@ -116,6 +123,22 @@ class HmmTagger:
     def confidence(self, words: Sequence[str]) -> list[list[float]]:
         return list(np.exp(posteriors(self.lattice(words)).states).tolist())
 
+    def reasons(self, words: Sequence[str], tags: Sequence[str], t: int, rival: str) -> list[Sheet]:
+        word, is_last = words[t], t + 1 == len(words)
+        factors = {
+            f"P(tag | {tags[t - 1] if t else 'start'})": self.a[self.tags.index(tags[t - 1])] if t else self.start,
+            "P(word | tag)": self.emissions([word])[0],
+            f"P({'end' if is_last else tags[t + 1]} | tag)": self.end
+            if is_last
+            else self.a[:, self.tags.index(tags[t + 1])],
+        }
+        factors["product"] = np.prod(list(factors.values()), axis=0)
+        remark = "Training never saw the word, so its emission is guessed from its form."
+        if self.knows(word):
+            own, other = (int(self.counts[self.numbers[word], self.tags.index(tag)]) for tag in (tags[t], rival))
+            remark = f"Its counts in training: {own:,} as {tags[t]} and {other:,} as {rival}."
+        return [why(word, self.tags, (tags[t], rival), factors, remark)]
+
     def overview(self) -> list[Sheet]:
         rows = []
         for j, tag in enumerate(self.tags):
@@ -128,18 +151,22 @@ class HmmTagger:
     def worked(self, item: Item) -> Run:
         """The emissions are an excerpt: no other word touches this sentence's trellis."""
         words = words_of(item, self)
+        emissions = self.emissions(words).T.tolist()
 
-        def by_tag(values: Array) -> dict[str, float]:
-            return dict(zip(self.tags, values.tolist(), strict=True))
+        def problem(order: Sequence[int]) -> dict[str, Any]:
+            def by_tag(values: Array) -> dict[str, float]:
+                return {self.tags[j]: float(values[j]) for j in order}
 
-        emitted = zip(self.tags, self.emissions(words).T.tolist(), strict=True)
-        problem = {
-            "start": by_tag(self.start),
-            "transition": {tag: by_tag(row) for tag, row in zip(self.tags, self.a, strict=True)},
-            "emission": {tag: dict(zip(words, row, strict=True)) for tag, row in emitted},
-            "end": by_tag(self.end),
-        }
-        return catalog.run("viterbi", {**problem, "observations": words, "check_sums": False})
+            return {
+                "start": by_tag(self.start),
+                "transition": {self.tags[i]: by_tag(self.a[i]) for i in order},
+                "emission": {self.tags[j]: dict(zip(words, emissions[j], strict=True)) for j in order},
+                "end": by_tag(self.end),
+                "observations": words,
+                "check_sums": False,
+            }
+
+        return in_stepper("viterbi", _InGivenOrder, problem, self, item)
 
 
 MODEL = Model(

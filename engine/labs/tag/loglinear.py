@@ -1,22 +1,30 @@
 """A trained MEMM or CRF: its tags, its strongest features and its stepper."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
-from engine import catalog
 from engine.arrays import Array
 from engine.catalog import Run
 from engine.labs.lab import Parameters
 from engine.labs.results import Item, Sheet
 from engine.labs.tag.batches import by_sentence, decode
 from engine.labs.tag.features import feature_numbers
+from engine.labs.tag.stepping import in_stepper, why
 from engine.labs.tag.task import words_of
 from engine.labs.tag.training import LogLinearSettings
 from engine.sequence.features import features_of
 from engine.sequence.lattice import Lattice, posteriors
+from engine.sequence.tagger import TaggerProblem
 
 STRONGEST = 5
+
+
+class _InGivenOrder(TaggerProblem):
+    @property
+    def label_names(self) -> list[str]:
+        return super().label_names if self.train else list(dict.fromkeys(self.labels or ()))
 
 
 class LogLinearTagger:
@@ -50,6 +58,29 @@ class LogLinearTagger:
     def confidence(self, words: Sequence[str]) -> list[list[float]]:
         return list(np.exp(posteriors(self.lattice([words])).states).tolist())
 
+    def reasons(self, words: Sequence[str], tags: Sequence[str], t: int, rival: str) -> list[Sheet]:
+        own, other, is_last = self.tags.index(tags[t]), self.tags.index(rival), t + 1 == len(words)
+        firing = features_of(words, self.templates)[t]
+        weights = {name: self.weights[self.numbers[name]] * firing[name] for name in firing if name in self.numbers}
+        names = sorted(weights, key=lambda name: -abs(weights[name][own] - weights[name][other]))
+        terms = {name: weights[name] for name in names[:STRONGEST]}
+        if rest := names[STRONGEST:]:
+            terms["the other features"] = np.sum([weights[name] for name in rest], axis=0)
+        terms[f"move from {tags[t - 1] if t else 'start'}"] = (
+            self.move[self.tags.index(tags[t - 1])] if t else self.start
+        )
+        terms[f"move to {'end' if is_last else tags[t + 1]}"] = (
+            self.end if is_last else self.move[:, self.tags.index(tags[t + 1])]
+        )
+        terms |= self.normalisers(words, t)
+        terms["sum"] = np.sum(list(terms.values()), axis=0)
+        remark = "Weights add up. The features that tell the two tags apart most come first."
+        return [why(words[t], self.tags, (tags[t], rival), terms, remark)]
+
+    def normalisers(self, words: Sequence[str], t: int) -> dict[str, Array]:
+        """What else the tag of word t changes in a path's score."""
+        return {}
+
     def overview(self) -> list[Sheet]:
         strongest = np.argsort(-self.weights.T, axis=1, kind="stable")[:, :STRONGEST]
         rows = [
@@ -64,18 +95,19 @@ class LogLinearTagger:
         names = [name for here in features_of(words, self.templates) for name in here if name in self.numbers]
         weights = self.weights[[self.numbers[name] for name in names]].T.tolist()
 
-        def by_tag(values: Array) -> dict[str, float]:
-            return dict(zip(self.tags, values.tolist(), strict=True))
+        def problem(order: Sequence[int]) -> dict[str, Any]:
+            def by_tag(values: Array) -> dict[str, float]:
+                return {self.tags[j]: float(values[j]) for j in order}
 
-        emission = {tag: dict(zip(names, row, strict=True)) for tag, row in zip(self.tags, weights, strict=True)}
-        problem = {
-            "words": words,
-            "labels": self.tags,
-            "templates": self.templates,
-            "start": by_tag(self.start),
-            "transition": {tag: by_tag(row) for tag, row in zip(self.tags, self.move, strict=True)},
-            "emission": emission if names else None,
-            "end": by_tag(self.end),
-            "tags": right if right and set(right) <= set(self.tags) else None,
-        }
-        return catalog.run(self.algorithm, problem)
+            return {
+                "words": words,
+                "labels": [self.tags[j] for j in order],
+                "templates": self.templates,
+                "start": by_tag(self.start),
+                "transition": {self.tags[i]: by_tag(self.move[i]) for i in order},
+                "emission": {self.tags[j]: dict(zip(names, weights[j], strict=True)) for j in order} if names else None,
+                "end": by_tag(self.end),
+                "tags": right if right and set(right) <= set(self.tags) else None,
+            }
+
+        return in_stepper(self.algorithm, _InGivenOrder, problem, self, item)

@@ -37,6 +37,11 @@ class MemmTagger(LogLinearTagger):
         emit[:-1] -= log_z
         return Lattice(start, move, emit, np.zeros_like(end))
 
+    def normalisers(self, words: Sequence[str], t: int) -> dict[str, Array]:
+        if t + 1 == len(words):
+            return {}
+        return {"−ln Z of the next word": self.lattice([words]).emit[t] - super().lattice([words]).emit[t]}
+
 
 MODEL = Model(
     LogLinearSettings,

@@ -17,6 +17,7 @@ from engine.labs.tag.spans import marks_spans, span_scores
 TEST_EVERY = 5
 MOST_TAGS = 200
 BATCH = 2_500
+PADDING = 20  # words added to a length, so that neither fragments nor endless sentences head the list of errors
 
 
 class Tagger(Trained, Protocol):
@@ -32,6 +33,9 @@ class Tagger(Trained, Protocol):
 
     def confidence(self, words: Sequence[str]) -> Sequence[Sequence[float]]:
         """(word, tag): the probability of the tag there, given the whole sentence."""
+
+    def reasons(self, words: Sequence[str], tags: Sequence[str], t: int, rival: str) -> Sequence[Sheet]:
+        """Why word t has its tag and not the rival, while the other words keep theirs. It may have nothing to say."""
 
     def overview(self) -> Sequence[Sheet]:
         """What it has learned."""
@@ -63,12 +67,16 @@ def read(train: Sequence[Source], test: Sequence[Source], settings: TagSettings)
 
 
 def _item(sentence: TaggedSentence, said: list[str]) -> Item:
-    """In place of whole rows of tags, a list shows the words that went wrong."""
     pairs = list(zip(sentence.tags, said, strict=True))
-    wrong = [(word, *pair) for word, pair in zip(sentence.words, pairs, strict=True) if pair[0] != pair[1]]
-    expected = " ".join(f"{word}/{true}" for word, true, _ in wrong) or "–"
-    predicted = " ".join(tag for *_, tag in wrong) or "–"
-    return Item(" ".join(sentence.words), expected, predicted, len(wrong), pairs)
+    wrong = [f"{word} {true}→{tag}" for word, (true, tag) in zip(sentence.words, pairs, strict=True) if true != tag]
+    badness = len(wrong) / (len(pairs) + PADDING)
+    return Item(
+        " ".join(sentence.words), " ".join(sentence.tags), " ".join(said), badness, pairs, remark=", ".join(wrong)
+    )
+
+
+def first_mistake(item: Item) -> int:
+    return next((t for t, (true, tag) in enumerate(item.pairs) if true != tag), 0)
 
 
 def score(tagger: Tagger, test: Sequence[TaggedSentence], watch: Watch) -> Scores:
@@ -101,14 +109,20 @@ def inspect(tagger: Tagger, item: Item) -> list[Sheet]:
     words = words_of(item, tagger)
     said, right = tagger.tag([words])[0], [true for true, _ in item.pairs]
     rows: list[list[str | int | float]] = []
+    doubts = []
     for t, shares in enumerate(tagger.confidence(words)):
         share = dict(zip(tagger.tags, shares, strict=True))
         rival = max((tag for tag in share if tag != said[t]), key=share.__getitem__)
+        doubts.append((share[rival], -t, rival))
         is_new = "" if tagger.knows(words[t]) else "new"
         rows.append([words[t], *right[t : t + 1], said[t], share[said[t]], rival, share[rival], is_new])
     headings = ["word", *["true"] * bool(right), "predicted", "P", "rival", "its P", ""]
     remark = "P is the tag's probability at that word, over all paths. A new word was never seen in training."
-    return [Sheet("Word by word", headings, rows, [t for t, true in enumerate(right) if true != said[t]], remark)]
+    sheet = Sheet("Word by word", headings, rows, [t for t, true in enumerate(right) if true != said[t]], remark)
+    if sheet.marked and right[t := sheet.marked[0]] in tagger.tags:
+        return [*tagger.reasons(words, said, t, right[t]), sheet]
+    _, back, rival = max(doubts)
+    return [sheet, *tagger.reasons(words, said, -back, rival)]
 
 
 TASK = Task(
@@ -122,4 +136,6 @@ TASK = Task(
     },
     reads="CoNLL-U, a token and its tag on each line, or a sentence of word/TAG on each line",
     shipped=[Path(__file__).parent / "data" / "sentences.txt"],
+    opens_on=first_mistake,
+    columns={"remark": "true→predicted", "text": "sentence"},
 )

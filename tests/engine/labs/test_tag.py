@@ -17,8 +17,10 @@ from engine.labs.tag import crf, memm
 from engine.labs.tag.batches import batches, decode
 from engine.labs.tag.features import feature_numbers
 from engine.labs.tag.spans import marks_spans, span_scores
+from engine.labs.tag.task import first_mistake
 from engine.labs.tag.training import gradients, prepared
 from engine.sequence.features import TEMPLATES, features_of
+from engine.sequence.lattice import path_score
 
 MODELS = ["hmm", "memm", "crf"]
 LENGTHS = [3, 1, 4, 3, 2]
@@ -100,7 +102,7 @@ def test_a_corpus_has_the_features_that_the_stepper_finds_in_each_sentence():
 def test_the_stepper_has_the_path_and_probabilities_of_the_lab(done):
     items = [*errors(done.result.scores.items)[:3], typed("Zorblax can't book 3 glimmering lights."), typed("Hi")]
     for item in items:
-        sheet = done.inspect(item)[0]
+        sheet = next(sheet for sheet in done.inspect(item) if sheet.title == "Word by word")
         words, said, sure = (
             [row[sheet.headings.index(name)] for row in sheet.rows] for name in ("word", "predicted", "P")
         )
@@ -115,6 +117,31 @@ def test_the_stepper_has_the_path_and_probabilities_of_the_lab(done):
         else:
             marginals = worked.trace.result["marginals"]
             assert [marginals[t][tag] for t, tag in enumerate(said)] == pytest.approx(sure)
+
+
+def test_a_mistake_opens_at_its_word_with_the_two_tags_on_top(done):
+    item = next(item for item in errors(done.result.scores.items) if first_mistake(item))
+    worked, start = done.worked(item)
+    focus, t = worked.trace.steps[start].focus, first_mistake(item)
+    assert (focus.table.name, focus.index) == ("v", (t, 0))
+    assert tuple(focus.table.axes[1].labels[1::-1]) == item.pairs[t]
+
+
+def test_the_reasons_for_a_mistake_come_to_the_odds_of_the_two_paths(done):
+    for item in errors(done.result.scores.items)[:8]:
+        t, words, tagger = first_mistake(item), item.text.split(), done.trained
+        lattice = tagger.lattice(words if done.result.model == "hmm" else [words])
+        said = [tagger.tags.index(tag) for _, tag in item.pairs]
+        mended = [*said[:t], tagger.tags.index(item.pairs[t][0]), *said[t + 1 :]]
+        _, own, other = done.inspect(item)[0].rows[-1]
+        odds = math.log(own / other) if done.result.model == "hmm" else own - other
+        assert odds == pytest.approx(path_score(lattice, said) - path_score(lattice, mended), abs=1e-5)
+
+
+def test_a_tie_is_broken_alike_in_lab_and_stepper():
+    done = lab("hmm", "a/X b/X\na/Y b/Y", "a/Y b/Y")
+    item = done.result.scores.items[0]
+    assert done.worked(item)[0].trace.result["path"] == item.predicted.split()
 
 
 def test_a_sentence_is_tagged_alike_alone_and_among_others(done):

@@ -185,4 +185,4 @@ class ItemScreen(_Browsing):
 
     def do_open(self) -> None:
         run, first = self.run.worked(self.item)
-        self.shell.push(ExploreScreen(self.shell, Walkthrough(run, first, len(run.trace.steps) - 1)))
+        self.shell.push(ExploreScreen(self.shell, Walkthrough.whole(run), at=first))
