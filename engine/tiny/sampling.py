@@ -11,8 +11,8 @@ from zlib import crc32
 
 Combination = tuple[str, str]
 HELD_OUT_ONE_IN = 10
-# Chance alone leaves the bird sense of "crane" with nothing to be tested on.
-_ALSO_HELD_OUT = {("crane", "frog")}
+# Chance alone leaves the bird sense of "crane" and the money sense of "dough" with nothing to be tested on.
+_ALSO_HELD_OUT = {("crane", "frog"), ("robber", "dough")}
 
 
 class Sample(Protocol):

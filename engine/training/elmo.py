@@ -34,7 +34,13 @@ class Elmo(Network):
         self.right_to_left = nn.ModuleList(nn.LSTM(units, units, batch_first=True) for _ in range(config.layers))
         self.output = nn.Linear(units, config.vocab_size)
         self.dropout = nn.Dropout(config.dropout)
-        nn.init.normal_(self.embedding.weight, std=0.3)
+        nn.init.normal_(self.embedding.weight, std=0.5)
+
+    @torch.no_grad()
+    def expect(self, corpus: Tensor) -> None:
+        """Start from the words' frequencies. Else units saturate to learn those, and all vectors point one way."""
+        counts = torch.bincount(corpus, minlength=self.config.vocab_size) + 1
+        self.output.bias.copy_((counts / counts.sum()).log())
 
     def forward(self, ids: Tensor) -> Tensor:
         """(batch, layer, position, unit): both directions' states just after a word, joined. Layer 0 is the word."""

@@ -25,9 +25,9 @@ STORIES = 40_000
 UNKNOWN_SHARE = 0.08
 SUFFIXES = ("s", "es", "ed", "ing")
 SCHEDULES = {
-    "elmo": Schedule(1_500, 0.025, weight_decay=0.05),
+    "elmo": Schedule(3_000, 0.015, weight_decay=0.05),
     "bert": Schedule(6_000, 0.005, weight_decay=0.05),
-    "gpt": Schedule(1_500, 0.01, weight_decay=0.05),
+    "gpt": Schedule(3_000, 0.01, weight_decay=0.05),
 }
 
 
@@ -51,8 +51,9 @@ def _made_up(rng: Random) -> str:
 def train_elmo(path: Path, seed: int, share: float) -> Iterator[float]:
     rng, corpus = Random(seed), _corpus(seed)
     vocabulary = Vocabulary.of(story.first + story.second for story in corpus)
-    network = Elmo(ElmoConfig(len(vocabulary), hidden_size=32))
+    network = Elmo(ElmoConfig(len(vocabulary), hidden_size=32, dropout=0.1))
     texts = [story.first + story.second * (rng.random() < 0.5) for story in corpus]
+    network.expect(torch.tensor([at for words in texts for at in (START, *vocabulary.ids(words), END)]))
     stream = batches(texts, 32, len, rng)
 
     def next_loss() -> Tensor:

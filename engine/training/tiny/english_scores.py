@@ -69,10 +69,10 @@ def _senses(vectors: Callable[[list[tuple[Words, int]]], Tensor], tests: Sequenc
         )
         for (word, _), vector in zip(asked, asked_vectors, strict=True)
     ]
-    # One fixed vector per word can only ever give one answer, and this is the best that it could give.
-    commonest = {word: mode(sense for sense in asked if sense[0] == word) for word in {word for word, _ in asked}}
-    fixed = _agreement((commonest[word] for word, _ in asked), asked)
-    return Score("sense of a word", _agreement((sense for _, sense in nearest), asked), "one sense per word", fixed)
+    # Each sense counts equally, however rare. One fixed vector per word would get one of its senses right.
+    senses = sorted(set(asked))
+    found = [mean(got == true for (_, got), true in zip(nearest, asked, strict=True) if true == s) for s in senses]
+    return Score("sense of a word", mean(found), "one sense per word", len(dict(senses)) / len(senses))
 
 
 @torch.no_grad()
