@@ -21,7 +21,7 @@ _GUTENBERG = re.compile(r"^\*\*\* ?(START|END) OF (?:THE|THIS) PROJECT GUTENBERG
 _BREAKS = {"lines": r"\n", "sentences": r"(?<=[.!?])"}
 
 
-class LmSettings(Settings):
+class TextSettings(Settings):
     lowercase: bool = Field(True, description="Fold the text to lower case.")
     tokens: Literal["words", "whitespace", "characters"] = Field(
         "words", description="What a token is: a word or punctuation mark, text between spaces, or a character."
@@ -29,7 +29,6 @@ class LmSettings(Settings):
     split: Literal["guess", "sentences", "lines"] = Field(
         "guess", description="Where a sentence ends: after each . ! or ?, or at each line."
     )
-    unk_min_count: Whole = Field(2, ge=1, description="Words seen less often than this in training become <UNK>.")
 
     def cutter(self) -> TextProblem:
         return TextProblem.model_construct(lowercase=self.lowercase, tokens=self.tokens)
@@ -37,6 +36,10 @@ class LmSettings(Settings):
     def sentence(self, text: str) -> list[str]:
         """A test item or a typed text, which is one sentence whatever it holds."""
         return [token for token in self.cutter().cut(text) if token not in (START, END)]
+
+
+class LmSettings(TextSettings):
+    unk_min_count: Whole = Field(2, ge=1, description="Words seen less often than this in training become <UNK>.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +85,7 @@ class Text:
         return np.array([places.get(word, places[UNKNOWN]) for word in self.types], dtype=np.int32)[self.ids]
 
 
-def sentences_of(source: Source, settings: LmSettings, notes: list[str]) -> Iterator[list[str]]:
+def sentences_of(source: Source, settings: TextSettings, notes: list[str]) -> Iterator[list[str]]:
     text, marks = source.text, {found[1].upper(): found for found in _GUTENBERG.finditer(source.text)}
     if marks:
         text = text[marks["START"].end() if "START" in marks else 0 : marks["END"].start() if "END" in marks else None]

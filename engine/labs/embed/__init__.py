@@ -1,0 +1,1 @@
+"""The lab that learns word vectors from running text."""

@@ -1,0 +1,118 @@
+"""A table of word pairs with ratings of their similarity, and Spearman's measure of agreement with it."""
+
+import csv
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.arrays import Array
+from engine.errors import InputError, listing, quoted, unknown
+from engine.inputs import at_most
+from engine.labs.sources import Source
+
+MOST_LINES = 20_000
+SAMPLED_LINES = 200
+_MARKS = ("\t", ";", "|", ",", " ")
+_NUMBER = re.compile(r"[-+−]?(?:\d{1,9}(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d{1,2})?")
+_HEADING = re.compile(r"(?!(?:n/?a|nan|null|none|inf)$)[^\W\d]", re.IGNORECASE)
+_WORD_HEADING = re.compile(r"word|term|^w.?\d", re.IGNORECASE)
+_RATING_HEADING = re.compile(r"sim|score|rating|mean|human|related", re.IGNORECASE)
+_NO_ROW = re.compile(r"[-\s|:;,\"]*|\s*#.*|sep=.|```.*")
+
+
+class Rated(NamedTuple):
+    first: str
+    second: str
+    rating: float
+
+
+def ranks(values: Sequence[float] | Array) -> Array:
+    """From 1 for the highest. Equal values share the mean of their places."""
+    _, group, sizes = np.unique(-np.asarray(values), return_inverse=True, return_counts=True)
+    return np.asarray((np.cumsum(sizes) - (sizes - 1) / 2)[group])
+
+
+def spearman(one: Sequence[float] | Array, other: Sequence[float] | Array) -> float:
+    """The correlation of the ranks. It is nan if either side is all one value."""
+    with np.errstate(invalid="ignore"):
+        return float(np.corrcoef(ranks(one), ranks(other))[0, 1])
+
+
+def _number(cell: str) -> float | None:
+    return float(cell.replace(",", ".").replace("−", "-")) if _NUMBER.fullmatch(cell) else None
+
+
+def _cells(line: str, mark: str) -> list[str]:
+    cells = line.split() if mark == " " else next(csv.reader([line[:10_000]], delimiter=mark, skipinitialspace=True))
+    cells = [cell.strip().strip('"') for cell in cells]
+    while cells and not cells[-1]:  # spreadsheets pad their rows
+        cells.pop()
+    return cells
+
+
+def _kinds(cells: Sequence[str]) -> tuple[list[int], list[int]]:
+    """The columns of words, and those of numbers."""
+    numbers = [at for at, cell in enumerate(cells) if _number(cell) is not None]
+    return [at for at, cell in enumerate(cells) if cell and at not in numbers], numbers
+
+
+def _is_pair(cells: Sequence[str]) -> bool:
+    words, numbers = _kinds(cells)
+    return len(words) >= 2 and bool(numbers)
+
+
+def _rating_column(source: Source, rows: list[list[str]], numbers: list[int], headings: list[str], key: str) -> int:
+    names = [headings[at] if headings and headings[at] else str(at + 1) for at in numbers]
+    if key:
+        found = [
+            at for at, name in zip(numbers, names, strict=True) if key.casefold() in (name.casefold(), f"{at + 1}")
+        ]
+        if not found:
+            raise InputError(f"rating_column: {unknown('column of numbers', key, names)}")
+        return found[0]
+    if named := [at for at, name in zip(numbers, names, strict=True) if _RATING_HEADING.search(name)]:
+        return named[0]
+    if len(numbers) == 1 or (len(numbers) == 2 and numbers[0] == 0 and all(row[0].isdigit() for row in rows)):
+        return numbers[-1]  # the first column numbers the rows
+    raise InputError(f"{source.name} has several columns of numbers. Set rating_column to one of: {listing(names)}.")
+
+
+def read_ratings(source: Source, rating_column: str, notes: list[str]) -> list[Rated]:
+    at_most(MOST_LINES, source.text.count("\n"), f"The lines of {source.name}")
+    lines = [(at, line) for at, line in source.lines() if not _NO_ROW.fullmatch(line)]
+    sample = [line for _, line in lines[:SAMPLED_LINES]]
+    # A title such as "Similarity of 30 pairs" must not pass for a row parted by spaces.
+    mark = max(_MARKS, key=lambda mark: sum(_is_pair(_cells(line, mark)) for line in sample) - (mark == " ") / 2)
+    rows = [(at, _cells(line, mark)) for at, line in lines]
+    pairs = [cells for _, cells in rows[:SAMPLED_LINES] if _is_pair(cells)]
+    if 3 * len(pairs) < max(len(sample), 1):
+        raise InputError(f"{source.name} is not a similarity table: each line needs two words and a number.")
+    layouts = list(map(_kinds, pairs))
+    words, numbers = usual = max(reversed(layouts), key=layouts.count)
+    first = next(at for at, (_, cells) in enumerate(rows) if _kinds(cells) == usual)
+    width = len(rows[first][1])
+    # A faulty row at the top is to be reported, not taken for a title.
+    while first and len(above := rows[first - 1][1]) == width and not _HEADING.match(above[numbers[-1]]):
+        first -= 1
+    headings = rows[first - 1][1] if first and len(rows[first - 1][1]) == width else []
+    one, other = [*(at for at in words if headings and _WORD_HEADING.search(headings[at])), *words][:2]
+    one, other = (one, other) if one != other else words[:2]
+    column = _rating_column(
+        source, [cells for cells in pairs if _kinds(cells) == usual], numbers, headings, rating_column
+    )
+    rated = []
+    for line, cells in rows[first:]:
+        if cells == headings:
+            continue
+        if len(cells) > max(width, len(headings)) and _number(cells[width]) is not None:
+            raise source.error(line, f"it has {len(cells)} columns, where the others have {width}.")
+        if len(cells) <= max(one, other, column) or not (cells[one] and cells[other]):
+            raise source.error(line, f"it needs two words and a rating, but has {quoted(mark.join(cells))}.")
+        if (rating := _number(cells[column])) is None:
+            raise source.error(line, f"the rating {quoted(cells[column])} is not a number.")
+        rated.append(Rated(cells[one], cells[other], rating))
+    heading = f" ({headings[column]})" if headings else ""
+    notes.append(f"{source.name}: words in columns {one + 1} and {other + 1}, ratings in column {column + 1}{heading}.")
+    return rated
