@@ -2,7 +2,7 @@
 
 from engine.core import Cell, Grid
 from engine.core.views import Place
-from tui.text import Line, Role, Span, fitted, line_width, padded, width_of, window
+from tui.text import Line, Role, Span, fitted, line_width, padded, shortened, width_of, window
 from tui.views.look import LONGEST_CELL, Look, Scroll
 
 ON_ROUTE = "◆"
@@ -22,7 +22,7 @@ def draw(grid: Grid, look: Look, anchor: Cell, scroll: Scroll, width: int, heigh
         body, shown = _window(grid, look, at, scroll, width, room - 1)
     parts = [("rows", scroll.top, len(body) - 1, rows), ("columns", scroll.left, shown, columns)]
     if extent := [f"{name} {first + 1:,}–{first + n:,} of {total:,}" for name, first, n, total in parts if n < total]:
-        body.append([Span("… " + ", ".join(extent), "dim")])
+        body.append([Span(shortened("… " + ", ".join(extent), width), "dim")])
     is_cramped = lines or shown == 1  # one column is shown however narrow the room
     return [fitted(line, width) if is_cramped and line_width(line) > width else line for line in lines + body]
 
