@@ -86,6 +86,7 @@ _ENTRIES = {
     "layer-norm": ("Layer normalisation", "transformer.layer_norm"),
     "encoder-block": ("Encoder block", "transformer.encoder_block"),
     "decoder-block": ("Decoder block", "transformer.decoder_block"),
+    "transformer": ("The whole transformer", "transformer.transformer"),
     "adam": ("The Adam optimizer", "transformer.adam"),
     "label-smoothing": ("Label smoothing", "transformer.label_smoothing"),
     "checkpoint-averaging": ("Checkpoint averaging", "transformer.checkpoint_averaging"),

@@ -10,7 +10,7 @@ from engine.core.numbers import close, show
 from engine.core.table import Table
 from engine.core.trace import Trace
 
-SAMPLED = 3  # cells of each of a model's tables
+SAMPLED, SMALL = 3, 8  # cells of each of a model's tables, and of one that is checked whole
 
 
 def sampled_cells(table: Table, most: int) -> list[Cell]:
@@ -22,7 +22,7 @@ def sampled_cells(table: Table, most: int) -> list[Cell]:
 
 def cells_to_check(trace: Trace, table: Table) -> Iterable[Cell]:
     """All of them, unless the trace is of a whole model."""
-    return sampled_cells(table, SAMPLED) if trace.outline and table.size > SAMPLED else table.cells()
+    return sampled_cells(table, SAMPLED) if trace.outline and table.size > SMALL else table.cells()
 
 
 def audit(trace: Trace, cells: Iterable[Cell] | None = None, *, slack: float = 0.0) -> list[str]:

@@ -9,7 +9,7 @@ PAD, UNKNOWN, START, END = range(len(SPECIALS))
 
 def split(text: str) -> list[str]:
     """Lower-case words, with each punctuation mark on its own, as the corpora have them."""
-    return re.findall(r"\w+|[^\w\s]", text.lower())
+    return re.findall(r"<unk>|\w+|[^\w\s]", text.lower())
 
 
 def written(words: Iterable[str]) -> str:

@@ -1,19 +1,23 @@
-"""Beam search over a table of next-token probabilities, with greedy decoding beside it."""
+"""Beam search over a table of next-token probabilities or a trained transformer, with greedy decoding beside it."""
 
 import math
+from functools import cache
 from random import Random
 from typing import Annotated, Any, TypeAlias
 
 from pydantic import AfterValidator, Field
 
 from engine.algorithm import Algorithm, Ask
-from engine.core import Axis, Grid, Table, Trace
+from engine.core import Axis, Expr, Grid, Table, Trace, stated
 from engine.errors import InputError, quoted
 from engine.inputs import END, START, LabelledTable, at_most, check_distribution
-from engine.inputs.fields import SUM_TOLERANCE
+from engine.inputs.fields import SUM_TOLERANCE, Line
 from engine.sampling import tenths
 from engine.transformer.beam import Prefix, extensions, length_penalty, ranked, search
+from engine.transformer.beam_rounds import written
 from engine.transformer.beam_tables import BeamProblem, BeamTables
+from engine.transformer.translator import next_words, open_translator
+from engine.transformer.typed_words import WHICH_MODEL, SourceTables, notes_on, words_in
 
 MOST_TOKENS = 500
 
@@ -28,11 +32,22 @@ def _tidied(table: Rows) -> Rows:
 
 
 class BeamSearchProblem(BeamProblem):
-    table: Annotated[LabelledTable, AfterValidator(_tidied)] = Field(
-        description="A row for each context, the last token or tokens, with the probability of each next token."
+    table: Annotated[LabelledTable, AfterValidator(_tidied)] | None = Field(
+        None, description="A row for each context, the last token or tokens, with the probability of each next token."
     )
+    text: Line | None = Field(None, description="A sentence for a transformer to translate, in place of the table.")
+    model: Line = Field("tiny", description=WHICH_MODEL)
+
+    @property
+    def longest(self) -> int:
+        return super().longest if self.text is not None else self.max_length or 10
 
     def check(self) -> None:
+        if self.text is not None:
+            words_in("text", self.text)
+            return
+        if self.table is None:
+            raise InputError("Give a table of next-token probabilities, or a text to translate.")
         for context, row in self.table.items():
             check_distribution(f"table, row {quoted(context)}", row, must_sum=False)
             at_most(MOST_TOKENS, len(row), f"The tokens in row {quoted(context)} of table")
@@ -45,7 +60,7 @@ class BeamSearchProblem(BeamProblem):
         """The longest ending of the sequence that has a row."""
         tokens = (START, *prefix)
         for start in range(len(tokens)):
-            if self.table.get(context := " ".join(tokens[start:])):
+            if (self.table or {}).get(context := " ".join(tokens[start:])):
                 return context
         raise InputError(
             f"table does not say what follows {quoted(prefix[-1])}. "
@@ -54,7 +69,30 @@ class BeamSearchProblem(BeamProblem):
 
 
 def trace(problem: BeamSearchProblem) -> Trace:
-    rows = problem.table
+    return _from_table(problem, problem.table or {}) if problem.text is None else _translated(problem, problem.text)
+
+
+def _translated(problem: BeamSearchProblem, text: str) -> Trace:
+    model, words = open_translator(problem.model), words_in("text", text)
+    source, after = SourceTables(words, model.encoder.words), cache(next_words(model, words))
+
+    def told(prefix: Prefix, token: str) -> Expr:
+        reason = f'What the transformer gives to "{token}" after "{written(prefix)}"'
+        working = "To see its working, give transformer this text, and these words as its target"
+        return stated(after(prefix)[token], f"{reason}. {working}", source.token.cells())
+
+    beam = BeamTables(after, problem, told)
+    return Trace(
+        [*beam.views(), Grid("source", [source.typed, source.token])],
+        [source.step(), *beam.steps()],
+        {**beam.results(), "source_tokens": source.token},
+        slips=beam.slips(),
+        givens=beam.givens(),
+        notes=notes_on("text", words, model.encoder.words) + ["With a text, table is not used."] * bool(problem.table),
+    )
+
+
+def _from_table(problem: BeamSearchProblem, rows: Rows) -> Trace:
     contexts = Axis("context", list(rows))
     tokens = Axis("token", sorted(dict.fromkeys(token for row in rows.values() for token in row), key=END.__eq__))
     model = Table(

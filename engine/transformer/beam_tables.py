@@ -34,31 +34,31 @@ class BeamProblem(Problem):
     """The base of a problem that decodes by beam search."""
 
     beam_size: Whole = Field(2, ge=1, le=20, description="How many sequences are kept. 1 is greedy decoding.")
-    max_length: Whole = Field(10, ge=1, le=100, description="An output stops at this many tokens.")
+    max_length: Whole | None = Field(
+        None, ge=1, le=100, description="An output stops at this many tokens. Left out: 40, or 10 with a table."
+    )
     alpha: Number = Field(0.0, ge=0, le=10, description="The strength α of the length penalty; 0 is none.")
     penalty: Penalty = Field("power", description="For L tokens, ln P is divided by L^α, or by ((5 + L)/6)^α.")
 
+    @property
+    def longest(self) -> int:
+        return self.max_length or 40
+
 
 class BeamTables:
-    """`source(prefix, token)` is the cell or tree that gives a probability, if the model can show one."""
+    """`source(prefix, token)` is the cell or tree that gives a probability."""
 
-    def __init__(
-        self, next_tokens: NextTokens, problem: BeamProblem, source: Callable[[Prefix, str], Expr] | None = None
-    ) -> None:
+    def __init__(self, next_tokens: NextTokens, problem: BeamProblem, source: Callable[[Prefix, str], Expr]) -> None:
         model = cache(next_tokens)
-
-        def told(prefix: Prefix, token: str) -> Expr:
-            return stated(model(prefix)[token], f'What the model gives to "{token}" after "{written(prefix)}"')
-
-        self.problem, self._source = problem, source or told
-        self._rounds = RoundTables(search(model, problem.beam_size, problem.max_length), model, self._source)
+        self.problem, self._source = problem, source
+        self._rounds = RoundTables(search(model, problem.beam_size, problem.longest), model, self._source)
         self._outputs = [h for each in self._rounds.rounds for h in each.finished]
         self.ranking = ranked(self._rounds.rounds, problem.alpha, problem.penalty)
         self._rank_outputs()
         self.greedy: Hypothesis | None = None
         self._rival: list[Table] = []
         with suppress(InputError):  # a table may hold only the rows that the beam reads
-            self.greedy = ranked(search(model, 1, problem.max_length))[0]
+            self.greedy = ranked(search(model, 1, problem.longest))[0]
             self._rival = self._greedy_tables(self.greedy)
 
     def _rank_outputs(self) -> None:

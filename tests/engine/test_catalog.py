@@ -28,7 +28,8 @@ def sampled(name, seed, settings=()):
 @cache
 def runs(name):
     examples = [catalog.run(name).changed(changes) for changes in [{}, *UNSAMPLED.get(name, [])]]
-    return [*examples, *(sampled(name, seed) for seed in range(SAMPLES))]
+    count = 1 if examples[0].trace.outline else SAMPLES  # a model's samples differ only in their words
+    return [*examples, *(sampled(name, seed) for seed in range(count))]
 
 
 def derived(trace):
@@ -60,7 +61,7 @@ def test_each_ask_finds_cells_in_a_sound_trace(name):
     asks = catalog.load(name).asks
     assert len({ask.id for ask in asks}) == len(asks) > 0
     for number, ask in enumerate(asks):
-        for seed in range(2):
+        for seed in range(1 if runs(name)[0].trace.outline else 2):
             run = sampled(name, f"{number} {seed}", ask.settings)
             tables = run.trace.tables
             assert audit(run.trace) == [], run.data

@@ -52,6 +52,7 @@ VARIATIONS = {
     "phrase-decode": [{"phrases": None, "pairs": "la casa verde ||| the green house", "distortion": "textbook"}],
     "attention": [{"scaled": True, "causal": True}],
     "positional-encoding": [{"combine": "concat"}],
+    "beam-search": [{"text": "small birds"}],
     "layer-norm": [{"gamma": "1 2 1 2", "beta": "0 0 1 1"}],
     "encoder-block": [{"norm": "pre", "activation": "gelu"}, {"activation": "gelu-tanh"}],
     "self-attention": [{"scaled": True, "causal": True, "b_q": "1 -1"}],

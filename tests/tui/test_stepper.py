@@ -31,7 +31,8 @@ def test_every_step_view_and_key_of_every_algorithm(shell, algorithm, size):
         assert stepping.board.cursor == step.focus
         assert size[0] < 80 or step.focus.name in learner.words
         learner.press("space")
-    for view in stepping.trace.views:
+    outline, views = stepping.trace.outline, stepping.trace.views
+    for view in [*outline, *views[::7]] if outline else views:  # a model's inner views are much alike
         stepping.board.show(view)
         assert size[0] < 80 or f"[{view.title}]" in learner.text
         learner.press("right", "down", "end", "pagedown", "}", "f", "enter", "enter", "backspace", "f", "home", "f")

@@ -1,0 +1,143 @@
+"""A whole encoder-decoder: its weights as a model's folder holds them, and the path from words to probabilities."""
+
+import math
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.arrays import Array, softmax
+from engine.errors import InputError, quoted
+from engine.inputs import END, START
+from engine.tiny.folder import Folder, open_folder, tiny
+from engine.tiny.words import SPECIALS, Vocabulary
+from engine.transformer.beam import NextTokens
+from engine.transformer.kernels import BlockRun, linear, run_stack
+from engine.transformer.positional_encoding import sinusoids
+from engine.transformer.weights import Block, FeedForward, Heads, Linear, Norm
+
+MOST_IN_DOUBLE = 1_000_000  # weights; a larger model is run in single precision, and so is not copied
+
+
+class Side(NamedTuple):
+    """The encoder or the decoder."""
+
+    words: Vocabulary
+    embeddings: Array  # (word, feature)
+    blocks: Sequence[Block]
+
+
+class SideRun(NamedTuple):
+    ids: Sequence[int]
+    embedded: Array
+    encoding: Array
+    x: Array
+    blocks: Sequence[BlockRun]
+
+    @property
+    def output(self) -> Array:
+        return self.blocks[-1].output
+
+
+class Translator(NamedTuple):
+    encoder: Side
+    decoder: Side
+
+
+def run_side(side: Side, words: Sequence[str], z: Array | None = None) -> SideRun:
+    """Embed the words, add their positions, and go up through the blocks."""
+    ids, width = side.words.ids(words), side.embeddings.shape[1]
+    embedded, encoding = side.embeddings[ids], sinusoids(len(ids), width)
+    x = math.sqrt(width) * embedded + encoding
+    return SideRun(ids, embedded, encoding, x, run_stack(x, side.blocks, z))
+
+
+def logits_of(model: Translator, top: Array) -> Array:
+    """The output layer is tied: its weights are the target words' embeddings."""
+    return linear(top, Linear(model.decoder.embeddings)).astype(float)
+
+
+def next_words(model: Translator, source: Sequence[str]) -> NextTokens:
+    """The encoder runs once. The decoder runs for each prefix, and its last position predicts."""
+    z = run_side(model.encoder, [*source, END]).output
+
+    def after(prefix: Sequence[str]) -> dict[str, float]:
+        top = run_side(model.decoder, [START, *prefix], z).output
+        probabilities = softmax(logits_of(model, top[-1:]))[0]
+        return dict(zip(model.decoder.words.words, probabilities.tolist(), strict=True))
+
+    return after
+
+
+def open_translator(name: str) -> Translator:
+    """The built-in model, or a folder that engine.training wrote."""
+    if name.strip().lower() == "tiny":
+        return _built_in()
+    try:
+        return _Reader(open_folder(name)).translator()
+    except InputError as error:
+        raise InputError(f'model {quoted(name)} is not "tiny", and cannot be opened as a folder. {error}') from None
+
+
+@cache
+def _built_in() -> Translator:
+    return _Reader(tiny("transformer")).translator()
+
+
+class _Reader:
+    """Tensors have the names that torch's encoder and decoder layers give them."""
+
+    def __init__(self, folder: Folder) -> None:
+        self.folder = folder
+        if (kind := folder.config["model_type"]) != "transformer":
+            raise InputError(f'Its model_type is {quoted(kind)}, not "transformer".')
+        self.width, self.hidden, self.heads, self.depth = map(self.size, ("d_model", "d_ff", "heads", "layers"))
+        if self.width % self.heads:
+            raise InputError(f"Its {self.heads} heads do not divide its width, {self.width}.")
+        self.eps = folder.config.get("layer_norm_eps", Norm().eps)
+        if not isinstance(self.eps, float) or not 0 < self.eps < 1:
+            raise InputError("Its config.json needs a number between 0 and 1 for layer_norm_eps.")
+        is_small = sum(tensor.size for tensor in folder.tensors.values()) <= MOST_IN_DOUBLE
+        self.precision = np.float64 if is_small else np.float32
+
+    def size(self, key: str) -> int:
+        size = self.folder.config.get(key)
+        if not isinstance(size, int) or size < 1:
+            raise InputError(f"Its config.json needs a whole number above 0 for {key}.")
+        return size
+
+    def tensor(self, name: str, *shape: int) -> Array:
+        tensor = self.folder.tensors.get(name)
+        if tensor is None or tensor.shape != shape or not np.isfinite(tensor).all():
+            raise InputError(f"Its weights need {name}, of {' × '.join(map(str, shape))} finite numbers.")
+        return tensor.astype(self.precision, copy=False)
+
+    def linear(self, prefix: str, outputs: int, inputs: int) -> Linear:
+        return Linear(self.tensor(f"{prefix}weight", outputs, inputs), self.tensor(f"{prefix}bias", outputs))
+
+    def attention(self, name: str) -> Heads:
+        d = self.width
+        packed = self.linear(f"{name}.in_proj_", 3 * d, d)
+        q, k, v = (packed.outputs(slice(n * d, (n + 1) * d)) for n in range(3))
+        return Heads(q, k, v, self.linear(f"{name}.out_proj.", d, d), self.heads)
+
+    def block(self, name: str, decodes: bool) -> Block:
+        d, hidden = self.width, self.hidden
+        net = FeedForward(self.linear(f"{name}.linear1.", hidden, d), self.linear(f"{name}.linear2.", d, hidden))
+        norms = [
+            Norm(self.tensor(f"{name}.norm{n}.weight", d), self.tensor(f"{name}.norm{n}.bias", d), self.eps)
+            for n in range(1, 3 + decodes)
+        ]
+        cross = self.attention(f"{name}.multihead_attn") if decodes else None
+        return Block(self.attention(f"{name}.self_attn"), net, norms, cross, causal=decodes)
+
+    def side(self, stack: str, language: str) -> Side:
+        words = Vocabulary(self.folder.lines(f"{language}_vocab.txt"))
+        if words.words[: len(SPECIALS)] != SPECIALS or len(words.index) < len(words):
+            raise InputError(f"Its {language}_vocab.txt must start with {' '.join(SPECIALS)}, and repeat no word.")
+        embeddings = self.tensor(f"{language}_embedding.weight", len(words), self.width)
+        return Side(words, embeddings, [self.block(f"{stack}.{n}", stack == "decoder") for n in range(self.depth)])
+
+    def translator(self) -> Translator:
+        return Translator(self.side("encoder", "source"), self.side("decoder", "target"))
