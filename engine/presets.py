@@ -67,7 +67,7 @@ _NGRAM = Preset(
         ),
         Habit("discount", 0.1, "Its Kneser-Ney takes d = 0.1.", lambda p: p.smoothing == "kneser-ney"),
     ],
-    remark="NLTK gives 0 where an estimate is 0/0.",
+    remark="Unsmoothed, NLTK gives 0 after an unseen history, where the tutor has 0/0.",
     objection=_beyond_nltk,
 )
 

@@ -193,7 +193,8 @@ class ModelTables:
         problem = self.model.problem
         is_listed = self.texts and self.model.size == len(self.model.vocabulary) + len(self.model.unpredicted)
         members = ["the words", *[UNKNOWN] * self.model.vocabulary.has_unknown, *[END] * problem.end_marker]
-        members += self.model.unpredicted
+        if unpredicted := self.model.unpredicted:
+            members = [", ".join(members + unpredicted[:-1]), unpredicted[-1]]
         size = f"V counts {' and '.join(members)}" if is_listed else f"V = {self.model.size}"
         weights = ", ".join(f"{weight:.4g}" for weight in self.model.weights)
         setting = {

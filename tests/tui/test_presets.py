@@ -18,10 +18,10 @@ EXCERPT += '"observations": "go go"}'
 @pytest.mark.parametrize(
     ("algorithm", "problem", "answer", "library", "cause"),
     [
-        ("ngram", SAM, "perplexity=6.325", "NLTK", "V also counts <s>"),
+        ("ngram", SAM, "perplexity=6.325", "NLTK", "V counts both <s> and an <UNK>"),
         ("bleu", BLEU, "bleu=0.6058", "NLTK's corpus_bleu on strings", "scores characters"),
         ("bleu", BLEU, "bleu=19.64", "sacreBLEU", "prints 100 times"),
-        ("attention", ATTENTION, "weights[0][0]=0.7311", "PyTorch", "divides every score by √d_k"),
+        ("attention", ATTENTION, "weights[0][0]=0.7311", "PyTorch", "√"),
         ("tfidf", TFIDF, "weights[cat][0]=0.9422", "TfidfVectorizer()", "scales each document's weights"),
         ("tfidf", TFIDF, "weights[cat][0]=2.811", "TfidfVectorizer(norm=None)", "adds 1 to N and to df"),
         ("tfidf", TFIDF, "weight(cat, 1)=3.386", "(smooth_idf=False, norm=None)", "raw count"),

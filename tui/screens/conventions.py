@@ -82,7 +82,10 @@ class ConventionsScreen(MenuScreen):
         when_worked(self.shell, self._compared, show)
 
     def _compared(self) -> list[Told]:
-        cursor, compared = self._given.trace.twin_of(self._stepping.board.cursor), comparisons(self._given)
+        """The cell under the cursor, if the learner has moved it there and a preset changes it; else the result."""
+        stepping, compared = self._stepping, comparisons(self._given)
+        is_chosen = stepping.board.cursor != stepping.trace.steps[stepping.step].focus
+        cursor = self._given.trace.twin_of(stepping.board.cursor) if is_chosen else None
         cursor = cursor if cursor and _moves(cursor, compared) else None
         return [told(each, cursor, is_secret=self._stepping.is_hidden) for each in compared]
 
