@@ -15,11 +15,14 @@ class Entry:
     at: int = 0
     passes: str = " ?"  # on an empty line these characters act as keys
     on_change: Callable[[], None] = lambda: None
+    is_selected: bool = False  # typing replaces the text; a key that edits keeps it
 
     def set(self, text: str) -> None:
         self.text, self.at = text, len(text)
 
     def insert(self, text: str) -> None:
+        if self.is_selected:
+            self.set("")
         self._become(self.text[: self.at] + re.sub(r"[\r\n\t]+", " ", text), self.text[self.at :])
 
     def press(self, key: str) -> bool:
@@ -32,7 +35,7 @@ class Entry:
             return False
         elif key in ("left", "right", "home", "end"):
             moves = {"left": self.at - 1, "right": self.at + 1, "home": 0, "end": len(self.text)}
-            self.at = max(0, min(moves[key], len(self.text)))
+            self.at, self.is_selected = max(0, min(moves[key], len(self.text))), False
         elif key in ("backspace", "ctrl+u", "ctrl+w"):
             kept = {"backspace": before[:-1], "ctrl+u": "", "ctrl+w": re.sub(r"\S*\s*$", "", before)}
             self._become(kept[key], after)
@@ -44,6 +47,7 @@ class Entry:
 
     def _become(self, before: str, after: str) -> None:
         self.text, self.at = (before + after)[:LONGEST], min(len(before), LONGEST)
+        self.is_selected = False
         self.on_change()
 
     def line(self, width: int, placeholder: str = "") -> Line:
@@ -52,4 +56,4 @@ class Entry:
             before = before[1:]
         caret = Span(self.text[self.at], "cursor") if self.at < len(self.text) else Span("▏", "accent")
         hint = Span(shortened(placeholder, width - 1), "dim")
-        return [Span(before), caret, Span(self.text[self.at + 1 :]) if self.text else hint]
+        return [Span(before, "cursor" if self.is_selected else ""), caret, Span(self.text[self.at + 1 :]) if self.text else hint]

@@ -120,9 +120,10 @@ class Shell:
         self.screens.pop().close()
         self.push(screen)
 
-    def ask(self, label: str, accept: Callable[[str], None], suggested: str = "") -> None:
+    def ask(self, label: str, accept: Callable[[str], None], suggested: str = "", *, is_selected: bool = False) -> None:
         self.prompt = Prompt(label, accept, self)
         self.prompt.line.set(suggested)
+        self.prompt.line.is_selected = is_selected
 
     def confirm(self, question: str, act: Callable[[], None]) -> None:
         def answered(reply: str) -> None:

@@ -41,7 +41,7 @@ def _has_third_column(lines: list[str], separator: str) -> bool:
     return len(filled) > 2 and all(len(row) > filled[2] for row in rows)
 
 
-def labelled_lines(text: str) -> list[tuple[str, str]]:
+def labelled_lines(text: str, wanted: str = "a label and a text, as in 'spam: win a prize'") -> list[tuple[str, str]]:
     """From lines such as "spam: win a prize", or two columns of a table, the labels in either."""
     lines = [line for line in _lines(text) if not _TABLE_RULE.fullmatch(line)]
     if not lines:
@@ -51,7 +51,7 @@ def labelled_lines(text: str) -> list[tuple[str, str]]:
     if not marks:
         usual = max(":\t|;,", key=lambda mark: sum(mark in line for line in lines))
         odd = next(line for line in lines if usual not in line)
-        raise InputError(f"the line {quoted(odd.strip())} needs a label and a text, as in 'spam: win a prize'.")
+        raise InputError(f"the line {quoted(odd.strip())} needs {wanted}.")
     separator = marks[0] if marks[0] in "\t|" else min(marks, key=lines[0].index)
     rows = [_columns(line, separator) for line in lines]
     for line, row in zip(lines, rows, strict=True):

@@ -11,7 +11,8 @@ from engine.errors import InputError, quoted, unknown
 from engine.inputs import Label, LabelledVector, Vector
 from engine.inputs.fields import from_text, without_repeats
 
-WeightsByClass = Annotated[dict[Label, Vector], from_text(lambda text: without_repeats(labelled_lines(text)))]
+_WANTED = "a class and its weights, as in 'sport: 1 0'"
+WeightsByClass = Annotated[dict[Label, Vector], from_text(lambda text: without_repeats(labelled_lines(text, _WANTED)))]
 
 
 class StartingWeights(LinearProblem):

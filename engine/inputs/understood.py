@@ -10,7 +10,7 @@ from functools import cache
 from types import NoneType, UnionType
 from typing import Annotated, Any, Union, get_args, get_origin
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from engine.errors import InputError, listing, quoted
 from engine.inputs import limits, pasted
@@ -119,7 +119,9 @@ def understood(model: type[Problem], key: str, texts: Mapping[str, str]) -> Unde
     if isinstance(value, list) and value and isinstance(value[0], TaggedSentence):
         return _of_text([[f"{word}/{tag}" for word, tag in zip(*each, strict=True)] for each in value])
     if isinstance(value, list):
-        return Understood(_counted(len(value), "item"), lines=[[_item(each) for each in value[:100]]])
+        lines = list(map(_parts, value[:MOST_LINES]))
+        is_flat = all(isinstance(item, str | int | float) and " " not in str(item) for item in value[:MOST_LINES])
+        return Understood(_counted(len(value), "item"), lines=[list(map(_item, value[:100]))] if is_flat else lines)
     if isinstance(value, dict):
         return Understood(f"{_counted(len(value), 'name')}: {listing(value, 6)}")
     return Understood(f"the number {value:.6g}" if isinstance(value, int | float) else "")
@@ -129,7 +131,16 @@ def _all_one(sums: list[float]) -> bool:
     return all(abs(total - 1) <= SUM_TOLERANCE for total in sums)
 
 
+def _parts(item: Any) -> Row:
+    """Where an item was parted: a label from its text, a sentence from its translation, a head into its matrices."""
+    if isinstance(item, BaseModel | dict):
+        return [f"{name}: {_item(part)}" for name, part in dict(item).items() if part is not None]
+    return list(map(_item, item[:100])) if isinstance(item, list | tuple) else [_item(item)]
+
+
 def _item(item: Any) -> str:
+    if isinstance(item, list) and item and isinstance(item[0], list) and item[0] and isinstance(item[0][0], float):
+        return f"{len(item)} × {len(item[0])}"
     return " ".join(map(_item, item)) if isinstance(item, list | tuple) else as_text(item)
 
 

@@ -158,3 +158,11 @@ async def test_the_screen_as_svg(shell):
         await pilot.press("x", "shift+tab", "enter")
         shown = "".join(ElementTree.fromstring(app.clipboard).itertext())
     assert "<b>" in shown and "a&b" in shown and "Export" not in shown
+
+
+@pytest.mark.parametrize(("keys", "name"), [("a.md", "a.md"), (["home", "2"], "2viterbi.txt"), ("", "viterbi.txt")])
+def test_typing_replaces_the_suggested_name(learner, tmp_path, monkeypatch, keys, name):
+    monkeypatch.chdir(tmp_path)
+    explore(learner, "viterbi")
+    learner.press("x", "s", *keys, "enter")
+    assert (tmp_path / name).exists()

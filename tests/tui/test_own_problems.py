@@ -266,3 +266,17 @@ def test_a_problem_is_entered_from_nothing_without_complaints_on_the_way(learner
         paste(learner, key, text)
     learner.press("tab")
     assert stepping.trace.result["probability"] == pytest.approx(0.8 * 0.4 * 0.4 * 0.5 * 0.5 * 0.4)
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "key", "text", "shown"),
+    [
+        ("ibm1", "pairs", "el perro ||| the dog\nel ||| the", "el perro·the dog\n el·the"),
+        ("multi-head", "heads", "head 1\nw_q = 1 0 0 0; 0 1 0 0", "w_q: 2 × 4"),
+    ],
+)
+def test_the_editor_shows_where_each_item_was_parted(learner, algorithm, key, text, shown):
+    explore(learner, algorithm)
+    learner.press("e")
+    paste(learner, key, text)
+    assert shown in learner.text

@@ -118,7 +118,7 @@ class ExportScreen(Screen):
     def do_save(self) -> None:
         access.require("files")
         suggested = f"{self._run.algorithm}.{working.SUFFIXES.get(self._form, self._form)}"
-        self.shell.ask("Save as", partial(self._save, self._sound_text()), suggested)
+        self.shell.ask("Save as", partial(self._save, self._sound_text()), suggested, is_selected=True)
 
     def _save(self, text: str, name: str, *, replace: bool = False) -> None:
         try:
