@@ -132,6 +132,11 @@ _LAYER = [
     _EPS,
 ]
 _IN_TRAINING = "In training mode PyTorch also drops units at random."
+_ADAM = [
+    Habit("beta1", 0.9, "Its β₁ is 0.9."),
+    Habit("beta2", 0.999, "Its β₂ is 0.999."),
+    Habit("eps", 1e-8, "Its ε is 1e-8."),
+]
 _UNIT_COSTS = [Habit(f"{edit}_cost", 1, "Every edit costs 1.") for edit in ("insert", "delete", "substitute")]
 
 # A library's first preset is its default. Later ones are other ways in which it is commonly called.
@@ -171,6 +176,14 @@ PRESETS: Mapping[str, Sequence[Preset]] = {
     "bleu": _BLEU,
     "edit-distance": [Preset("nltk", "edit_distance", "distance", _UNIT_COSTS)],
     "rnn": [Preset("torch", "nn.RNN", "states", [Habit("activation", "tanh", "Its activation is tanh.")])],
+    "dropout": [
+        Preset(
+            "torch",
+            "nn.Dropout",
+            "training",
+            [Habit("rescale", "training", "It divides by 1 − p in training, and changes nothing in the test.")],
+        )
+    ],
     "attention": _ATTENTION,
     "self-attention": _ATTENTION,
     "cross-attention": _ATTENTION,
@@ -178,4 +191,13 @@ PRESETS: Mapping[str, Sequence[Preset]] = {
     "layer-norm": [Preset("torch", "nn.LayerNorm", "output", [_EPS])],
     "encoder-block": [Preset("torch", "nn.TransformerEncoderLayer", "output", _LAYER, remark=_IN_TRAINING)],
     "decoder-block": [Preset("torch", "nn.TransformerDecoderLayer", "output", _LAYER, remark=_IN_TRAINING)],
+    "adam": [Preset("torch", "optim.Adam", "parameters", _ADAM)],
+    "label-smoothing": [
+        Preset(
+            "torch",
+            "cross_entropy",
+            "loss",
+            [Habit("spread", "all", "It spreads ε over all the classes, the true one included.")],
+        )
+    ],
 }

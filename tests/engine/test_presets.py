@@ -221,6 +221,32 @@ def _(rng):
     return data, {"output": module(x, z, torch.ones(2, 2, dtype=torch.bool).triu(1))}
 
 
+@oracle("dropout")
+def _(rng):
+    x, module = numbers(6), nn.Dropout(0.3)
+    dropped = module(x)
+    data = {"x": x, "rate": 0.3, "mask": (dropped != 0).int(), "rescale": "test"}
+    return data, {"training": dropped, "testing": module.eval()(x)}
+
+
+@oracle("adam")
+def _(rng):
+    start, gradients = numbers(2), numbers(3, 2)
+    optimizer = torch.optim.Adam([moved := start.clone()], 0.1)
+    for gradient in gradients:
+        moved.grad = gradient
+        optimizer.step()
+    data = {"parameters": start, "gradients": gradients, "learning_rate": 0.1, "beta1": 0.5, "beta2": 0.9, "eps": 0.1}
+    return data, {"parameters": moved}
+
+
+@oracle("label-smoothing")
+def _(rng):
+    scores = numbers(3)
+    data = {"scores": dict(zip("abc", scores.tolist(), strict=True)), "target": "b", "epsilon": 0.2, "spread": "others"}
+    return data, {"loss": nn.functional.cross_entropy(scores, torch.tensor(1), label_smoothing=0.2)}
+
+
 def unlabelled(entry):
     if isinstance(entry, dict):
         return [unlabelled(entry[label]) for label in sorted(entry)]
