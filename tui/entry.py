@@ -56,4 +56,8 @@ class Entry:
             before = before[1:]
         caret = Span(self.text[self.at], "cursor") if self.at < len(self.text) else Span("▏", "accent")
         hint = Span(shortened(placeholder, width - 1), "dim")
-        return [Span(before, "cursor" if self.is_selected else ""), caret, Span(self.text[self.at + 1 :]) if self.text else hint]
+        return [
+            Span(before, "cursor" if self.is_selected else ""),
+            caret,
+            Span(self.text[self.at + 1 :]) if self.text else hint,
+        ]

@@ -6,7 +6,7 @@ These functions only arrange cells of text. The field types turn the cells into 
 import re
 from collections.abc import Iterable
 
-from engine.errors import InputError, quoted
+from engine.errors import InputError, listing, quoted
 from engine.inputs.rows import Row, below_titles, is_number, is_wordy, labelled_rows, lines_of, number_row
 
 _WRAPPING = re.compile(
@@ -66,13 +66,35 @@ def _header_and_body(rows: list[Row]) -> tuple[Row, list[Row], int]:
     return rows[top], rows[top + 1 :], len(longest) - 1
 
 
+def _labels_first(rows: list[Row]) -> list[Row]:
+    """The rows' labels may stand in any column, if that one alone holds no numbers."""
+    width, body = len(rows[0]), rows[1:]
+    if not body or any(len(row) != width or not is_number(row[0]) for row in body):
+        return rows
+    wordy = [at for at in range(width) if all(row[at] and is_wordy([row[at]]) for row in body)]
+    if len(wordy) != 1 or len({row[wordy[0]] for row in body}) < len(body):
+        return rows
+    return [[row[wordy[0]], *row[: wordy[0]], *row[wordy[0] + 1 :]] for row in rows]
+
+
+def _check_row_labels(labels: Row) -> None:
+    """Whole numbers that all differ may be labels. Other numbers are the table's first column."""
+    if "" in labels:
+        raise InputError(f"row {labels.index('') + 1} has no label before its numbers.")
+    if all(map(is_number, labels)) and not (
+        all(x.lstrip("-−+").isdigit() for x in labels) and len(set(labels)) == len(labels)
+    ):
+        raise InputError(f"its rows need labels, but begin with the numbers {listing(labels, 3)}.")
+    _no_repeats(labels, "row")
+
+
 def labelled_table(text: str) -> dict[str, dict[str, str]]:
-    header, body, width = _header_and_body(labelled_rows(text))
+    header, body, width = _header_and_body(_labels_first(labelled_rows(text)))
     if len(header) > width + 1 and header[0] != "" and "\\" not in header and "/" not in header:
         raise InputError(f"the header has {len(header)} labels, but row {quoted(body[0][0])} has {width} numbers.")
     columns = header[1:] if header[0] == "" else header[-width:]
     _no_repeats(columns, "column")
-    _no_repeats((row[0] for row in body), "row")
+    _check_row_labels([row[0] for row in body])
     for label, *cells in body:
         if len(cells) != len(columns) or "" in cells:
             filled = len(cells) - cells.count("")

@@ -14,6 +14,7 @@ _FENCED = re.compile(r"```[\w ]*\r?\n(.*)```", re.DOTALL)
 _MARKDOWN_RULE = re.compile(r"(?=.*(?:--|\|))[\s|:+=]*-[-\s|:+=]*")
 _DECIMAL_COMMA = re.compile(r"[;\t] *[-−]?\d+,\d+ *(?:[;\t\r]|$)", re.MULTILINE)
 _THOUSANDS_POINT = re.compile(r"(?:^|[;\t]) *([-−]?[1-9]\d{0,2}\.\d{3}) *(?:[;\t\r]|$)", re.MULTILINE)
+_GROUPED = re.compile(r"[-−]?\d{1,3}(?:[\xa0\u202f\u2009]\d{3})+(?:[.,]\d+)?")  # 1 200, with a space that binds
 _NO_VALUE = re.compile(r"|[-−–—?]|#?n/?a|nan|null|none|[-−+]?(?:inf|infinity|∞)|#\S+[!?]", re.IGNORECASE)
 
 
@@ -63,6 +64,7 @@ def _cut(line: str, separator: str) -> Row:
         except csv.Error:
             raise InputError(f"the line {quoted(line)} has a cell that is too long.") from None
     cells = [cell.strip().removeprefix("**").removesuffix("**").strip("`") for cell in cells]
+    cells = [re.sub(r"\s", "", cell) if _GROUPED.fullmatch(cell) else cell for cell in cells]
     while cells and not cells[-1]:  # spreadsheets pad short rows
         cells.pop()
     if separator == ";":
@@ -93,4 +95,7 @@ def labelled_rows(text: str) -> list[Row]:
     separator = next((mark for mark in "|\t;" if all(mark in line.strip() for line in lines[-2:])), "")
     if not separator and all("," in line for line in lines[-2:]) and not re.search(r"[^,\s]\s+[-−.\d]", lines[-1]):
         separator = ","
-    return [row for line in lines if (row := _cut(line, separator) if separator else line.split())]
+    rows = [row for line in lines if (row := _cut(line, separator) if separator else line.split())]
+    margin = min((next(at for at, cell in enumerate(row) if cell) for row in rows), default=0)
+    is_indented = margin and not is_number(rows[-1][margin])  # a sheet filled in from column B on
+    return [row[margin:] for row in rows] if is_indented else rows

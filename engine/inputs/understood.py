@@ -134,7 +134,7 @@ def _all_one(sums: list[float]) -> bool:
 def _parts(item: Any) -> Row:
     """Where an item was parted: a label from its text, a sentence from its translation, a head into its matrices."""
     if isinstance(item, BaseModel | dict):
-        return [f"{name}: {_item(part)}" for name, part in dict(item).items() if part is not None]
+        return [" ".join(f"{name}: {_item(part)}".split()) for name, part in dict(item).items() if part is not None]
     return list(map(_item, item[:100])) if isinstance(item, list | tuple) else [_item(item)]
 
 

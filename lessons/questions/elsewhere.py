@@ -24,7 +24,9 @@ def with_presets(verdict: Verdict, run: Run, cells: Sequence[Cell]) -> Verdict:
             if not verdict.diagnoses:
                 return replace(verdict, note="", diagnoses=[Diagnosis("convention", preset.library, said)])
             *others, last = verdict.diagnoses
-            said = said if causes[1:] or last.kind == "slip" else f"It is also what {preset} gives."  # the cause is told
+            said = (
+                said if causes[1:] or last.kind == "slip" else f"It is also what {preset} gives."
+            )  # the cause is told
             return replace(verdict, diagnoses=[*others, last._replace(message=f"{last.message} {said}")])
     return verdict
 

@@ -271,7 +271,7 @@ def test_a_problem_is_entered_from_nothing_without_complaints_on_the_way(learner
 @pytest.mark.parametrize(
     ("algorithm", "key", "text", "shown"),
     [
-        ("ibm1", "pairs", "el perro ||| the dog\nel ||| the", "el perro·the dog\n el·the"),
+        ("ibm1", "pairs", "el perro ||| the dog\nel ||| the", "el perro·the dog"),
         ("multi-head", "heads", "head 1\nw_q = 1 0 0 0; 0 1 0 0", "w_q: 2 × 4"),
     ],
 )

@@ -188,7 +188,7 @@ def test_labelled_vectors(text):
         ("table", "a b\nx 1 2 3\ny 3 4", "table: row 'x' has 3 numbers"),
         ("table", "a b\nx n/a n/a\ny 3 4", "table, row 'x', column 'a': Cannot read 'n/a'"),
         ("table", "x .4 .6\ny .8 .2", "no line above labels them all"),
-        ("table", "s,a\n,1\nx,2", "table: a row or column has no label"),
+        ("table", "s,a\n,1\nx,2", "table: row 1 has no label before its numbers"),
         ("matrix", "a,b,note\n1,2,fine", "matrix, row 1, column 3: Cannot read 'fine'"),
         ("table", "a b", "it needs a line of column labels"),
         ("table", "a a\nx 1 2", "column 'a' stands there twice"),
@@ -250,3 +250,16 @@ def test_a_point_beside_decimal_commas_is_not_guessed():
     assert pasted.labelled_table(";a;b\nx;1.500;0.5\ny;2;3")["x"]["a"] == "1.500"
     with pytest.raises(InputError, match=r"'1\.500' may mark thousands"):
         pasted.labelled_table(";a;b\nx;1.500;0,5\ny;2;3")
+
+
+@pytest.mark.parametrize(
+    "text", ["x,y,word\n1,1200,a\n1,3,b", ",,x,y\n,a,1,1200\n,b,1,3", ";x;y\na;1;1\xa0200\nb;1;3"], ids=range(3)
+)
+def test_labels_in_another_column_a_margin_and_grouped_digits(text):
+    assert pasted.labelled_table(text) == {"a": {"x": "1", "y": "1200"}, "b": {"x": "1", "y": "3"}}
+
+
+@pytest.mark.parametrize("text", ["N V\n0.6 0.4\n0.3 0.7", "x,y,z\n0,1,2\n0,3,4", "w,x,y\n,1,2\n,3,4"])
+def test_a_first_column_of_numbers_is_not_taken_for_labels(text):
+    with pytest.raises(InputError, match="label"):
+        pasted.labelled_table(text)
