@@ -1,7 +1,7 @@
 """Accuracy and MRR of the three answering systems on the held-out questions: python -m benchmarks.answering
 
 With --training, on the questions that the rules and weights were made from. An answer must equal an accepted one,
-apart from capitals and a leading "the".
+apart from capitals, marks and articles.
 """
 
 import argparse

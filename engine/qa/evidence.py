@@ -28,7 +28,7 @@ from engine.qa.search import (
 )
 from engine.qa.sources import Labelled, Triple, built_in_passages, built_in_questions, built_in_triples
 from engine.qa.store import Store, store_of
-from engine.qa.words import key_of, term_of, terms_of
+from engine.qa.words import answer_key, key_of, term_of, terms_of
 
 FEATURES = ("triples", "passage", "support", "near", "type")
 WEIGHTS = ("bias", *FEATURES)
@@ -166,7 +166,7 @@ def query_weight(ranking: Ranking) -> float:
 
 
 def is_right(answer: str, accepted: Sequence[str]) -> bool:
-    return key_of(answer) in map(key_of, accepted)
+    return answer_key(answer) in map(answer_key, accepted)
 
 
 def judged(sources: Sources, example: Labelled, bm25: Bm25 | None = None) -> tuple[Array, list[bool]]:

@@ -90,5 +90,11 @@ def key_of(name: str) -> tuple[str, ...]:
     return words[1:] if words[1:] and words[0] == "the" else words
 
 
+@lru_cache(maxsize=50_000)
+def answer_key(answer: str) -> tuple[str, ...]:
+    """As SQuAD's scorer does, it passes over capitals, marks and articles, unless they are all that there is."""
+    return tuple(word for word in key_of(answer) if word[:1].isalnum() and word not in ARTICLES) or key_of(answer)
+
+
 def is_year(text: str) -> bool:
     return re.fullmatch(r"1\d{3}|20\d\d", text) is not None

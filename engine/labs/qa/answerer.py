@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple, Protocol
 from pydantic import Field
 
 from engine.labs.lab import Trained
-from engine.labs.qa.reading import Asked, QaSettings
+from engine.labs.qa.questions import Asked
+from engine.labs.qa.reading import QaSettings
 from engine.labs.results import Sheet
 from engine.qa.search import Collection, Ranking
 from engine.qa.search_tables import ABOUT_WEIGHTING, Weighting

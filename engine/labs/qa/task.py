@@ -13,7 +13,8 @@ from engine.errors import InputError, quoted
 from engine.jobs.watch import Watch
 from engine.labs.lab import Data, Task
 from engine.labs.qa.answerer import Answerer, Training
-from engine.labs.qa.reading import Asked, QaSettings, read_material
+from engine.labs.qa.questions import Asked
+from engine.labs.qa.reading import QaSettings, read_material
 from engine.labs.results import Item, Scores, Sheet
 from engine.labs.sources import Source
 from engine.qa.evidence import is_right
@@ -21,7 +22,7 @@ from engine.qa.mentions import wanted_kind
 from engine.qa.mrr import reciprocal_ranks
 from engine.qa.search import Collection, Ranking
 from engine.qa.search_tables import NO_ANSWER
-from engine.qa.words import folded, joined, key_of, sentence_spans, terms_of, tokens_of
+from engine.qa.words import answer_key, folded, joined, key_of, sentence_spans, terms_of, tokens_of
 
 LISTED_PASSAGES = 3
 LISTED_CANDIDATES = 4
@@ -81,7 +82,7 @@ def _tried(answerer: Answerer, asked: Asked, numbers: dict[str, int]) -> tuple[I
     ranking, answer, candidates, confidence = answerer.reply(asked.question)
     rank, is_hit = passage_rank(ranking, right), is_right(answer, asked.answers)
     badness = (not is_hit) + (1 - 1 / (rank or np.inf) if right else 0)
-    was_candidate = not set(map(key_of, candidates)).isdisjoint(map(key_of, asked.answers))
+    was_candidate = not set(map(answer_key, candidates)).isdisjoint(map(answer_key, asked.answers))
     item = Item(asked.question, OR.join(asked.answers), answer or NO_ANSWER, badness, places=right)
     kind = wanted_kind(tokens_of(asked.question))[0]
     return item, Outcome(kind, bool(right), rank, was_candidate, is_hit, confidence)
@@ -172,7 +173,7 @@ TASK = Task(
     inspect,
     metrics={
         "mrr": "the mean of 1 / the rank of each question's passage",
-        "accuracy": "the share of questions whose answer is exactly an accepted one",
+        "accuracy": "the share of questions that get an accepted answer, word for word",
     },
     reads="SQuAD JSON; or text, in files or a folder, with lines of question | answer as the test",
     shipped=[_BUILT_IN / f"{name}.txt" for name in ("passages", "triples", "questions")],

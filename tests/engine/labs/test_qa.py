@@ -6,7 +6,8 @@ import pytest
 
 from engine.errors import InputError
 from engine.labs.finished import typed
-from engine.labs.qa.reading import Asked, QaSettings, read_material
+from engine.labs.qa.questions import Asked
+from engine.labs.qa.reading import QaSettings, read_material
 from engine.labs.results import errors
 from engine.labs.running import Request, run
 from engine.labs.sources import pasted
@@ -54,6 +55,9 @@ def test_squad_is_read_nested_or_flat(text):
         f"{WHERE} | Bergen\n\n{WHO}|Ibsen|\n",
         f"My questions\n{WHERE}\tBergen\n{WHO}\tIbsen",
         f'"{WHERE}","Bergen"\n,\n{WHO},Ibsen',
+        f"```\nBergen\t{WHERE}\nIbsen\t{WHO}\n```",
+        f'1\t{WHERE}\tBergen\n2\t"Who wrote\nPeer Gynt?"\tIbsen',
+        f"| Question | Answer |\n|---|---|\n| {WHERE} | Bergen |\n| {WHO} | Ibsen |",
         f"Norway\nid;Answer;Question\n1;Bergen;{WHERE}\n2;Ibsen;{WHO}",
     ],
 )

@@ -117,3 +117,8 @@ def test_a_note_names_the_words_that_played_no_part(question, notes):
 )
 def test_a_noun_after_a_capital_is_still_the_answer_type(clue):
     assert worked(clue).tables["LAT"].values == clue.split()[-1].rstrip(".")
+
+
+def test_an_answer_is_judged_without_capitals_marks_and_articles():
+    assert is_right("luke Kuechly", ["Luke Kuechly."]) and is_right("the Louvre", ["Paris", '"Louvre"'])
+    assert not is_right("Kuechly", ["Luke Kuechly"]) and not is_right("", ["A"])
