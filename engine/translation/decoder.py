@@ -127,11 +127,11 @@ def first_gap(covered: int) -> int:
     return (~covered & (covered + 1)).bit_length() - 1
 
 
-def moves(hypothesis: Hypothesis, options: Sequence[Option], limit: int) -> Iterator[Option]:
+def moves(covered: int, options: Sequence[Option], limit: int) -> Iterator[Option]:
     """A phrase that leaves words behind must end within `limit` words of the first of them."""
-    gap = first_gap(hypothesis.covered)
+    gap = first_gap(covered)
     for option in options:
-        if (option.start == gap or option.stop - gap <= limit) and not hypothesis.covered & option.mask:
+        if (option.start == gap or option.stop - gap <= limit) and not covered & option.mask:
             yield option
 
 
@@ -149,23 +149,26 @@ def prune(hypotheses: list[Hypothesis], beam: int) -> Stack:
 def decode(length: int, options: Sequence[Option], lm: Fluency, search: Search) -> list[Stack]:
     """Stack n holds the hypotheses that cover n source words. The answer is the first of the last stack."""
     future, everything = future_scores(options, length), (1 << length) - 1
+    log_distortion = cache(search.log_distortion)
+
+    @cache
+    def open_to(covered: int) -> list[tuple[Option, int]]:
+        ahead = ((option, covered | option.mask) for option in moves(covered, options, search.distortion_limit))
+        return [(option, then) for option, then in ahead if future(then) > -math.inf]
+
     arrivals: list[list[Hypothesis]] = [[] for _ in range(length + 1)]
     arrivals[0].append(Hypothesis(0.0, future(0), 0, lm.opening, 0))
     stacks = []
     for hypotheses in arrivals:
         stacks.append(prune(hypotheses, search.beam))
-        extensions = [
-            (old, option, covered, lm.grams(old.history, option.words + (END,) * (covered == everything)))
-            for old in stacks[-1].kept
-            for option in moves(old, options, search.distortion_limit)
-            if future(covered := old.covered | option.mask) > -math.inf
-        ]
-        lm.look_up(gram for *_, grams in extensions for gram in grams)
-        for old, option, covered, grams in extensions:
-            score = old.score + option.log_phi + search.log_distortion(old.stop, option.start)
-            score += lm.log_probability(grams)
-            new = Hypothesis(score, future(covered), covered, lm.after(old.history, option.words), option.stop)
-            arrivals[covered.bit_count()].append(new._replace(option=option, previous=old))
+        extensions = [(old, option, covered) for old in stacks[-1].kept for option, covered in open_to(old.covered)]
+        continued = lm.continuations(
+            [(old.history, option.words + (END,) * (covered == everything)) for old, option, covered in extensions]
+        )
+        for (old, option, covered), (log_lm, history) in zip(extensions, continued, strict=True):
+            score = old.score + option.log_phi + log_distortion(old.stop, option.start) + log_lm
+            new = Hypothesis(score, future(covered), covered, history, option.stop, option, old)
+            arrivals[covered.bit_count()].append(new)
     return stacks
 
 

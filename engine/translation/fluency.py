@@ -1,7 +1,7 @@
 """An n-gram model as translation uses it: many small questions, asked in batches and remembered."""
 
 from collections.abc import Iterable, Sequence
-from itertools import groupby
+from itertools import chain, groupby
 from typing import Annotated
 
 import numpy as np
@@ -28,6 +28,7 @@ class Fluency:
         self.model = Model(ModelProblem.read(settings)) if corpus else None
         self.opening: Words = (START,) * (order - 1) if corpus else ()
         self.logs: dict[Words, float] = {}
+        self._continued: dict[Words, tuple[float, Words]] = {}
 
     def grams(self, history: Words, words: Words) -> list[Words]:
         """The n-gram that predicts each word."""
@@ -37,9 +38,21 @@ class Fluency:
     def sentence_grams(self, words: Words) -> list[Words]:
         return self.grams(self.opening, (*words, END))
 
-    def after(self, history: Words, words: Words) -> Words:
-        """All that the model remembers once these words are out."""
-        return (history + words)[-len(self.opening) :] if self.opening else ()
+    def continuations(self, asked: Sequence[tuple[Words, Words]]) -> list[tuple[float, Words]]:
+        """For each history and further words: their log probability, and all that the model then remembers."""
+        if self.model is None:
+            return [(0.0, ())] * len(asked)
+        texts, reach = [history + words for history, words in asked], len(self.opening)
+        fresh = {text: self.grams(text[:reach], text[reach:]) for text in set(texts).difference(self._continued)}
+        self.look_up(chain.from_iterable(fresh.values()))
+        for text, grams in fresh.items():
+            self._continued[text] = self.log_probability(grams), text[len(text) - reach :]
+        return list(map(self._continued.__getitem__, texts))
+
+    def forget(self) -> None:
+        """Between the sentences of a long text, so that memory does not grow with it."""
+        self.logs.clear()
+        self._continued.clear()
 
     def look_up(self, grams: Iterable[Words]) -> None:
         """Add the log probabilities of these to `logs`. A gram that is short of history is judged at a lower order."""

@@ -56,10 +56,10 @@ def _starting_table(problem: Ibm1Problem, links: Links) -> Array:
         raise InputError(f"initial has no row for {quoted(lacking)}.{advice}")
     entries = zip(*np.divmod(links.keys, len(links.e_words)), strict=True)
     t = np.array([problem.initial[links.f_words[f]].get(links.e_words[e], 0.0) for f, e in entries])
-    usable = t > 1e-100  # anything less would be lost to underflow, and leave a total of 0 to divide by
+    usable = t > alignment.LEAST_T
     if not (reached := np.bincount(links.f_of, usable)).all():
         raise InputError(f"initial gives {quoted(links.f_words[reached.argmin()])} no translation among its pairs.")
-    if not (reached := np.bincount(links.token, usable[links.entry])).all():
+    if not (reached := links.by_token(usable[links.entry])).all():
         word = links.e_words[links.keys[links.entry[links.starts[reached.argmin()]]] % len(links.e_words)]
         raise InputError(f"initial gives {quoted(word)} probability 0 under every word of one of its pairs.")
     return t
@@ -69,7 +69,10 @@ def _steps(problem: Ibm1Problem, em: EmTables) -> list[Step]:
     opening = "Nothing is known yet, so every translation is as likely as any other."
     if problem.initial or problem.seed is not None:
         opening = "EM needs a first guess at the table. It need not be a good one."
+    if problem.initial and not problem.iterations:
+        opening = "The table is given, and no round of EM changes it."
     last = em.likelihood[problem.iterations]
+    fit = "No round lowered the likelihood. Once it stops rising, EM has converged."
     steps = [Step(opening, em.t.part(0))]
     for r in range(problem.iterations):
         if r < STEPPED_ROUNDS and len(em.pairs) <= STEPPED_PAIRS:
@@ -86,12 +89,7 @@ def _steps(problem: Ibm1Problem, em: EmTables) -> list[Step]:
         steps.append(Step(caption, em.t.part(r + 1)))
     return [
         *steps,
-        Step(
-            "No round lowered the likelihood. Once it stops rising, EM has converged.",
-            em.fit,
-            em.likelihood,
-            focus=last,
-        ),
+        Step(fit if problem.iterations else "See how well the table fits.", em.fit, em.likelihood, focus=last),
         Step("The final table says how likely each link of a pair is.", em.grid),
         Step("In the best alignment each e word takes its likeliest f word, whatever the others take.", *em.choices),
     ]

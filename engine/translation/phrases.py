@@ -1,7 +1,9 @@
 """Phrase pairs: cut out of word-aligned sentences, counted, and turned into probabilities."""
 
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from engine.inputs import at_most
@@ -29,20 +31,29 @@ def target_runs(length: int, max_length: int) -> list[range]:
 
 def extract(links: Alignment, source_length: int, target_length: int, max_length: int) -> Iterator[Box]:
     """Every box on the alignment grid that holds a link, and that no link leaves."""
-    aligned = {i for i, _ in links}
-    for target in target_runs(target_length, max_length):
-        source = reach(links, target)
-        if not 0 < len(source) <= max_length or any(i in source and j not in target for i, j in links):
-            continue
-        # Words without a link may join the phrase at either edge.
-        first, last = source.start, source.stop
-        while first > 0 and first - 1 not in aligned:
-            first -= 1
-        while last < source_length and last not in aligned:
-            last += 1
-        for start in range(first, source.start + 1):
-            for stop in range(source.stop, min(last, start + max_length) + 1):
-                yield Box(range(start, stop), target)
+    sources_of: list[list[int]] = [[] for _ in range(target_length)]
+    links_before = [0] * (source_length + 1)  # how many links the source words before each place have
+    for i, j in links:
+        sources_of[j].append(i)
+        links_before[i + 1] += 1
+    links_before = list(accumulate(links_before))
+    for low in range(target_length):
+        linked: list[int] = []
+        for high in range(low + 1, min(low + max_length, target_length) + 1):
+            linked += sources_of[high - 1]
+            if not linked:
+                continue
+            first, last = min(linked), max(linked) + 1
+            if last - first > max_length:
+                break
+            if links_before[last] - links_before[first] > len(linked):  # a link leaves the box
+                continue
+            # Words without a link may join the phrase at either edge.
+            earliest = bisect_left(links_before, links_before[first])
+            latest = bisect_right(links_before, links_before[last]) - 1
+            for start in range(earliest, first + 1):
+                for stop in range(last, min(latest, start + max_length) + 1):
+                    yield Box(range(start, stop), range(low, high))
 
 
 def words_in(sentence: Sequence[str], run: range) -> str:
