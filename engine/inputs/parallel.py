@@ -17,7 +17,7 @@ from engine.inputs.problem import Problem
 from engine.inputs.rows import is_number
 
 Sentence = list[str]
-_Row = tuple[int, list[str]]  # a line's number, and its cells
+Row = tuple[int, list[str]]  # a line's number, and its cells
 
 _LINES = from_text(re.compile(r"\r\n?|\n").split, limits.TEXT_CHARACTERS)
 _SEPARATORS = ["|||", "\t", "|", "→", "->", "=>", " = ", " / ", ";", ","]  # the least likely inside a sentence first
@@ -43,11 +43,11 @@ def _cells(line: str, separator: str) -> list[str]:
     return cells
 
 
-def _is_heading(cells: list[str]) -> bool:
+def is_heading(cells: list[str]) -> bool:
     return len(cells) > 1 and all(_HEADING.fullmatch(cell.strip(" *")) for cell in cells[:2])
 
 
-def _from_blocks(lines: list[str]) -> list[_Row]:
+def _from_blocks(lines: list[str]) -> list[Row]:
     """With nothing to part the sides: one text after the other, or each sentence above its translation."""
     blocks = [list(block) for filled, block in groupby(lines, key=lambda line: bool(line.strip())) if filled]
     sizes = list(map(len, blocks))
@@ -60,19 +60,24 @@ def _from_blocks(lines: list[str]) -> list[_Row]:
     raise InputError(f"nothing parts the two sides of {quoted(blocks[0][0])}. {_FORM}")
 
 
-def _from_lines(lines: list[str], most_cells: int) -> list[_Row]:
+def separated_rows(lines: list[str]) -> tuple[str, list[Row]]:
+    """The mark that parts the sides of most lines, and the rows. Without such a mark there are no rows."""
     filled = [(number, line) for number, line in enumerate(lines, 1) if not _RULE.fullmatch(line)]
     sample = [line for _, line in filled[:50]]
     separator = next((mark for mark in _SEPARATORS if 2 * sum(mark in line for line in sample) > len(sample)), "")
     # A comma with a space after it is punctuation, unless quotes or a heading show that the text is CSV.
     is_prose = any(", " in line and '"' not in line for line in sample)
-    if separator == "," and is_prose and not _is_heading(sample[0].split(",")):
+    if separator == "," and is_prose and not is_heading(sample[0].split(",")):
         separator = ""
+    return separator, [(number, _cells(line, separator)) for number, line in filled if separator]
+
+
+def _from_lines(lines: list[str], most_cells: int) -> list[Row]:
+    separator, rows = separated_rows(lines)
     if not separator:
-        return _from_blocks(lines) if filled else []
-    rows = [(number, _cells(line, separator)) for number, line in filled]
+        return [] if all(map(_RULE.fullmatch, lines)) else _from_blocks(lines)
     for at, (_, cells) in enumerate(rows[:5]):
-        if _is_heading(cells):
+        if is_heading(cells):
             is_turned = cells[0].strip(" *").lower().startswith(("target", "tgt", "trg"))
             # Beside two sentences, a headed column is a remark. Beside phrases it could be the number meant.
             kept = 2 if most_cells == 2 else len(cells)
@@ -90,7 +95,7 @@ def _text(side: Any) -> str:
     return " ".join(word for word in words if word.lower() not in (START, END))
 
 
-def _rows(given: Any, most_cells: int) -> list[_Row]:
+def _rows(given: Any, most_cells: int) -> list[Row]:
     if not isinstance(given, list):
         raise InputError(f"it must be text or a list of pairs. {_FORM}")
     limits.at_most(limits.TEXT_LINES, len(given), "its lines")

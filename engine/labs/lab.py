@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from pathlib import Path
 from typing import Any, Protocol, TypeAlias, TypeVar
 
 from pydantic import Field
@@ -12,7 +11,7 @@ from engine.errors import InputError
 from engine.inputs import Positive, Problem, Whole
 from engine.jobs.watch import Watch
 from engine.labs.results import Item, Scores, Sheet
-from engine.labs.sources import Source
+from engine.labs.sources import Shipped, Source
 
 T = TypeVar("T")
 
@@ -51,8 +50,8 @@ class Task:
     _: KW_ONLY
     metrics: Mapping[str, str]  # what each means, the main one first
     reads: str  # the forms that its files may have
-    shipped: Sequence[Path]
-    shipped_test: Sequence[Path] = ()
+    shipped: Shipped
+    shipped_test: Shipped = ()
     prompt: str = "Your sentence"
     opens_on: Callable[[Item], int] = lambda item: 0  # a place along the first axis of a model's `opens_at`
     # The fields of an Item that a list shows, with their headings.

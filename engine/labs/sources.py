@@ -3,7 +3,7 @@
 import gzip
 import re
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, cast
@@ -30,12 +30,18 @@ class Source:
         return InputError(f"{self.name}, line {line}: {fault}")
 
 
+Shipped = Sequence[Path | Callable[[], Source]]  # a file, or a function that writes the text
+
+
 def pasted(text: str, name: str = "pasted text") -> Source:
     return Source(name, re.sub(r"\r\n?", "\n", text).replace("\0", ""))
 
 
-def shipped(paths: Sequence[Path]) -> list[Source]:
-    return [Source(f"built-in {path.name}", path.read_text(encoding="utf-8")) for path in paths]
+def shipped(parts: Shipped) -> list[Source]:
+    return [
+        Source(f"built-in {part.name}", part.read_text(encoding="utf-8")) if isinstance(part, Path) else part()
+        for part in parts
+    ]
 
 
 def opened(given: Sequence[str | Source]) -> list[Source]:

@@ -1,0 +1,1 @@
+"""Translating sentences, scored by BLEU."""

@@ -1,0 +1,147 @@
+"""Phrase-based translation on a corpus: align, cut out phrases, and decode with an n-gram model."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Sequence
+from itertools import accumulate
+
+import numpy as np
+from pydantic import Field
+
+from engine import catalog
+from engine.catalog import Run
+from engine.errors import InputError, listing
+from engine.inputs import Number, Positive, Whole, limits
+from engine.jobs.watch import Watch
+from engine.labs.lab import Model, Parameters
+from engine.labs.results import Item, Sheet
+from engine.labs.translate.ibm1 import Ibm1Settings, learn, links_of
+from engine.labs.translate.table import NO_WORD, Entry, PhraseTable, counted
+from engine.labs.translate.task import words_of
+from engine.ngrams.model import MOST_NGRAMS
+from engine.translation import alignment, decoder
+from engine.translation.alignment import Pairs
+from engine.translation.decoder import Hypothesis, Search
+from engine.translation.decoder_tables import output_of
+from engine.translation.fluency import Fluency, Order
+from engine.translation.phrases import words_in
+
+SHOWN_PHRASES = 8
+SHOWN_RIVALS = 4
+SEARCH_KEYS = {"alpha", "c", "beam", "distortion_limit", "options"}  # named as in the stepper
+
+
+class PhraseSettings(Ibm1Settings):
+    diagonal: Number = Field(4.0, ge=0, le=20, description="How much alignment favours like places. 0 is Model 1.")
+    max_length: Whole = Field(4, ge=1, le=7, description="The most words on either side of a phrase pair.")
+    discount: Number = Field(0.8, ge=0, lt=1, description="Comes off each pair's count, since rare pairs mislead.")
+    order: Order = 3
+    alpha: Positive = Field(0.3, le=1, description="α: each word of a jump multiplies the score by this.")
+    c: Positive = Field(1.0, description="A factor for each phrase. Below 1 it favours fewer and longer ones.")
+    beam: Whole = Field(5, ge=1, le=100, description="How many hypotheses a stack keeps.")
+    distortion_limit: Whole = Field(
+        4, ge=0, le=10, description="A phrase must end within this many words of the first one skipped. 0 keeps order."
+    )
+    options: Whole = Field(5, ge=1, le=20, description="How many translations of each source phrase are tried.")
+
+
+def _one_way(pairs: Pairs, settings: PhraseSettings, watch: Watch, series: str) -> list[list[int]]:
+    links = alignment.favouring_diagonal(links_of(pairs, watch), settings.diagonal)
+    return alignment.chosen_links(links, learn(links, pairs, settings.iterations, watch, series))
+
+
+def _language_text(pairs: Pairs, order: int) -> list[str]:
+    """As much of the target side as an n-gram model takes, here and in the stepper."""
+    lines = [" ".join(target) for _, target in pairs[: limits.TEXT_LINES]]
+    by_characters = bisect_right(list(accumulate(len(line) + 1 for line in lines)), limits.TEXT_CHARACTERS)
+    by_grams = bisect_right(list(accumulate((len(target) + order) * order for _, target in pairs)), MOST_NGRAMS)
+    return lines[: min(by_characters, by_grams)]
+
+
+def train(pairs: Pairs, settings: PhraseSettings, watch: Watch) -> Parameters:
+    backward = _one_way([(target, source) for source, target in pairs], settings, watch, "target to source")
+    forward = _one_way(pairs, settings, watch, "source to target")
+    joined = map(alignment.both_ways, watch.each(forward, "Cutting out phrases"), backward)
+    table = counted(pairs, joined, settings.max_length)
+    return {**table, "pairs": len(pairs), "text": _language_text(pairs, settings.order)}
+
+
+class PhraseBased:
+    def __init__(self, parameters: Parameters, settings: PhraseSettings) -> None:
+        self.settings, self.table, self.pairs = settings, PhraseTable(parameters), int(parameters["pairs"])
+        self.text: list[str] = parameters["text"]
+        self.lm = Fluency(self.text, settings.order)
+        self.search = Search(free_jump=1, **settings.model_dump(include=SEARCH_KEYS))
+
+    def _phi(self, entry: Entry) -> float:
+        return (entry.seen - self.settings.discount) / entry.target_seen
+
+    def phrases(self, sentence: list[str]) -> dict[tuple[str, str], float]:
+        return {(entry.source, " ".join(entry.target)): self._phi(entry) for entry in self.table.fitting(sentence)}
+
+    def finished(self, sentence: list[str]) -> list[Hypothesis]:
+        """The whole translations that the search found, the best first."""
+        self.lm.forget()
+        index = decoder.index_by_source(self.phrases(sentence))
+        options = decoder.options_for(sentence, index, self.lm, self.search.options)
+        last = decoder.decode(len(sentence), options, self.lm, self.search)[-1]
+        return sorted(last.kept + last.merged, key=lambda each: -each.score)
+
+    def translate(self, sentences: Sequence[list[str]]) -> list[list[str]]:
+        return [list(output_of(self.finished(sentence)[0].path())) for sentence in sentences]
+
+    def evidence(self, sentence: list[str]) -> list[Sheet]:
+        found = self.finished(sentence)
+        path, rows = found[0].path(), []
+        counts = {(e.source, e.target): f"{e.seen:,} of {e.target_seen:,}" for e in self.table.fitting(sentence)}
+        for stop, option in zip([0, *(option.stop for option in path)], path, strict=False):
+            source = words_in(sentence, range(option.start, option.stop))
+            seen = counts.get((source, option.words), "copied")
+            jump = self.search.jump(stop, option.start)
+            rows.append((source, " ".join(option.words), seen, math.exp(option.log_phi), jump))
+        remark = f"φ = (the pair's count − {self.settings.discount:g}) / the target's count."
+        if copied := [option.words[0] for option in path if option.is_copy]:
+            remark += f" No phrase translates these alone, so they were copied: {listing(copied)}."
+        rivals: dict[str, float] = {}
+        for each in found:
+            rivals.setdefault(" ".join(output_of(each.path())), each.score)
+        best = [(score, text) for text, score in rivals.items()][:SHOWN_RIVALS]
+        return [
+            Sheet("Its phrases", ["source", "target", "count", "φ", "jump"], rows, remark=remark),
+            Sheet("The best that the search found", ["ln score", "translation"], best, [0]),
+        ]
+
+    def overview(self) -> list[Sheet]:
+        table = self.table
+        longer = np.flatnonzero((table.sources[:, 1:] != NO_WORD).any(axis=1))
+        commonest = map(table.entry, longer[np.argsort(-table.counts[longer, 0], kind="stable")[:SHOWN_PHRASES]])
+        rows = [(entry.source, " ".join(entry.target), entry.seen, self._phi(entry)) for entry in commonest]
+        remark = f"The table keeps {len(table):,} pairs."
+        if len(self.text) < self.pairs:
+            remark += f" The language model is full after the first {len(self.text):,} target sentences."
+        return [
+            Sheet("The commonest phrases of several words", ["source", "target", "count", "φ"], rows, remark=remark)
+        ]
+
+    def worked(self, item: Item) -> Run:
+        """The same search, with the phrases that fit this sentence and the language model's whole text."""
+        sentence = words_of(item, self.settings)
+        if not (phrases := self.phrases(sentence)):
+            raise InputError("The model has no phrase for any of these words, so it copies them all.")
+        problem = {
+            "source": [sentence],
+            "phrases": [[*pair, phi] for pair, phi in phrases.items()],
+            "corpus": self.text,
+            "distortion": "textbook",
+            "references": [item.expected] if item.expected else None,
+        }
+        return catalog.run("phrase-decode", problem | self.settings.model_dump(include={"order", *SEARCH_KEYS}))
+
+
+MODEL = Model(
+    PhraseSettings,
+    train,
+    PhraseBased,
+    about="Cuts phrase pairs out of aligned sentences, and searches for the best way to string them together.",
+    opens_at="score",
+)
