@@ -42,6 +42,7 @@ def stretches(examples: int, settings: DescentSettings, watch: Watch) -> Iterato
     for step in watch.steps(steps):
         shows = (steps - 1 - step) % math.ceil(steps / SAMPLINGS) == 0
         yield Stretch(step % parts, parts, 1 - step / steps, (step + 1) / parts, shows)
+    watch.show([])  # the scores list the final neighbours
 
 
 def report(watch: Watch, stretch: Stretch, loss: float, words: list[str], v: Array, settings: VectorSettings) -> None:

@@ -41,7 +41,7 @@ def step(model: Glove, i: Array, j: Array, target: Array, weight: Array, rate: f
 
 def train(corpus: Corpus, settings: GloveSettings, watch: Watch) -> Parameters:
     watch.stage("Counting")
-    counts, rng = corpus.cooccurrence(settings.window, by_distance=True), np.random.default_rng(settings.seed)
+    counts, rng = corpus.cooccurrence(settings.window), np.random.default_rng(settings.seed)
     i, j, x = counts.rows, counts.columns, counts.values.astype(np.float32)
     target, weight = np.log(x), glove_weight(x, settings.x_max, settings.alpha).astype(np.float32)
     words, width = len(corpus.words), settings.width(len(corpus.words))
@@ -82,9 +82,8 @@ class TrainedGlove(Vectors):
             return [Sheet(title, remark="The two never met, so the cell is skipped. Only other words can link them.")]
         residual = float(glove_residuals(self.model, np.array([one]), np.array([other]), x)[0])
         weight, target = float(glove_weight(x, self.settings.x_max, self.settings.alpha)[0]), float(np.log(x[0]))
-        row = float(x[0]), target, target + residual, weight, weight * residual**2 / 2
-        remark = "In X, two words that stand d apart count as 1 / d."
-        return [Sheet(title, ["X", "ln X", "prediction", "weight", "loss"], [row], remark=remark)]
+        row = int(x[0]), target, target + residual, weight, weight * residual**2 / 2
+        return [Sheet(title, ["X", "ln X", "prediction", "weight", "loss"], [row])]
 
     def overview(self) -> Sequence[Sheet]:
         rows = [("cells of X", len(self.words) ** 2), ("of those, above 0", len(self.x))]

@@ -16,7 +16,7 @@ MOST_LINES = 20_000
 SAMPLED_LINES = 200
 _MARKS = ("\t", ";", "|", ",", " ")
 _NUMBER = re.compile(r"[-+−]?(?:\d{1,9}(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d{1,2})?")
-_HEADING = re.compile(r"(?!(?:n/?a|nan|null|none|inf)$)[^\W\d]", re.IGNORECASE)
+_HEADING = re.compile(r"(?!(?:n/?a|nan|null|none|inf|.*\d[.,]\d+)$)[^\W\d]", re.IGNORECASE)
 _WORD_HEADING = re.compile(r"word|term|^w.?\d", re.IGNORECASE)
 _RATING_HEADING = re.compile(r"sim|score|rating|mean|human|related", re.IGNORECASE)
 _NO_ROW = re.compile(r"[-\s|:;,\"]*|\s*#.*|sep=.|```.*")
@@ -79,37 +79,45 @@ def _rating_column(source: Source, rows: list[list[str]], numbers: list[int], he
     raise InputError(f"{source.name} has several columns of numbers. Set rating_column to one of: {listing(names)}.")
 
 
-def read_ratings(source: Source, rating_column: str, notes: list[str]) -> list[Rated]:
+def _rows(source: Source) -> list[tuple[int, list[str]]]:
+    """Each with its line, cut at the mark that makes the most of them a rated pair."""
     at_most(MOST_LINES, source.text.count("\n"), f"The lines of {source.name}")
     lines = [(at, line) for at, line in source.lines() if not _NO_ROW.fullmatch(line)]
-    sample = [line for _, line in lines[:SAMPLED_LINES]]
-    # A title such as "Similarity of 30 pairs" must not pass for a row parted by spaces.
-    mark = max(_MARKS, key=lambda mark: sum(_is_pair(_cells(line, mark)) for line in sample) - (mark == " ") / 2)
-    rows = [(at, _cells(line, mark)) for at, line in lines]
-    pairs = [cells for _, cells in rows[:SAMPLED_LINES] if _is_pair(cells)]
-    if 3 * len(pairs) < max(len(sample), 1):
+    pairs = {mark: sum(_is_pair(_cells(line, mark)) for _, line in lines[:SAMPLED_LINES]) for mark in _MARKS}
+    mark = max(_MARKS, key=lambda mark: pairs[mark] / (2 if mark == " " else 1))  # spaces stand beside any mark
+    if 3 * pairs[mark] < max(len(lines[:SAMPLED_LINES]), 1):
         raise InputError(f"{source.name} is not a similarity table: each line needs two words and a number.")
-    layouts = list(map(_kinds, pairs))
+    return [(at, _cells(line, mark)) for at, line in lines]
+
+
+def _top(above: list[list[str]], words: list[int], numbers: list[int]) -> tuple[int, list[str]]:
+    """Of the rows above the first clean one, how many are titles or header, and the header. The rest are faulty."""
+    width = max(words + numbers) + 1
+    headers = [at for at, cells in enumerate(above) if len(cells) == width and _HEADING.match(cells[numbers[-1]])]
+    if headers:
+        at = next((at for at in headers if _WORD_HEADING.match(above[at][words[0]])), headers[0])
+        return at + 1, above[at]
+    is_faulty = [len(cells) <= width and set(words) <= set(_kinds(cells)[0]) for cells in above]
+    return [*is_faulty, True].index(True), []
+
+
+def read_ratings(source: Source, rating_column: str, notes: list[str]) -> list[Rated]:
+    rows = _rows(source)
+    sample = [cells for _, cells in rows[:SAMPLED_LINES]]
+    layouts = [_kinds(cells) for cells in sample if _is_pair(cells)]
     words, numbers = usual = max(reversed(layouts), key=layouts.count)
-    first = next(at for at, (_, cells) in enumerate(rows) if _kinds(cells) == usual)
-    width = len(rows[first][1])
-    # A faulty row at the top is to be reported, not taken for a title.
-    while first and len(above := rows[first - 1][1]) == width and not _HEADING.match(above[numbers[-1]]):
-        first -= 1
-    headings = rows[first - 1][1] if first and len(rows[first - 1][1]) == width else []
-    one, other = [*(at for at in words if headings and _WORD_HEADING.search(headings[at])), *words][:2]
-    one, other = (one, other) if one != other else words[:2]
-    column = _rating_column(
-        source, [cells for cells in pairs if _kinds(cells) == usual], numbers, headings, rating_column
-    )
-    rated = []
+    clean = [cells for cells in sample if _kinds(cells) == usual]
+    first, headings = _top(sample[: sample.index(clean[0])], words, numbers)
+    named = [at for at in words if headings and _WORD_HEADING.search(headings[at])]
+    one, other, *_ = named if len(named) > 1 else words
+    column, width, rated = _rating_column(source, clean, numbers, headings, rating_column), len(clean[0]), []
     for line, cells in rows[first:]:
         if cells == headings:
             continue
-        if len(cells) > max(width, len(headings)) and _number(cells[width]) is not None:
+        if len(cells) > width and _number(cells[width]) is not None:
             raise source.error(line, f"it has {len(cells)} columns, where the others have {width}.")
         if len(cells) <= max(one, other, column) or not (cells[one] and cells[other]):
-            raise source.error(line, f"it needs two words and a rating, but has {quoted(mark.join(cells))}.")
+            raise source.error(line, f"it needs two words and a rating, but has {quoted(' '.join(cells))}.")
         if (rating := _number(cells[column])) is None:
             raise source.error(line, f"the rating {quoted(cells[column])} is not a number.")
         rated.append(Rated(cells[one], cells[other], rating))

@@ -73,12 +73,11 @@ def test_the_truncated_svd_is_numpys(shape):
     assert a @ a.T @ u == pytest.approx(u * sigma**2, abs=1e-3)
 
 
-def test_counts_by_distance_are_the_sum_of_the_windows_rings():
+def test_the_sparse_counts_are_the_steppers():
     sentences = random_text(3)
     corpus = Corpus.of(Text.of(sentences), EmbedSettings(min_count=1))
-    within = [weighting.cooccurrence(sentences, window, corpus.words, corpus.words) for window in range(4)]
-    expected = sum((within[by] - within[by - 1]) / by for by in (1, 2, 3))
-    assert dense(corpus.cooccurrence(3, by_distance=True)) == pytest.approx(expected)
+    expected = weighting.cooccurrence(sentences, 3, corpus.words, corpus.words)
+    assert dense(corpus.cooccurrence(3)).tolist() == expected.tolist()
 
 
 @pytest.mark.parametrize("width", [3, 4])
@@ -142,7 +141,7 @@ def test_words_that_never_met_have_no_glove_cell_and_open_at_their_cosine():
     assert "never met" in done.inspect(item)[1].remark and done.worked(item)[0].algorithm == "cosine"
 
 
-@pytest.mark.parametrize(("model", "least"), [("svd", 0.65), ("skipgram", 0.65), ("glove", 0.25)])
+@pytest.mark.parametrize(("model", "least"), [("svd", 0.65), ("skipgram", 0.65), ("glove", 0.3)])
 def test_the_built_in_text_teaches_which_words_are_alike(model, least):
     result = built_in(model).result
     assert result.scores.metrics["spearman"] > least
@@ -183,6 +182,7 @@ def test_another_language_gets_neighbours_but_no_score_from_the_english_table(mo
         TABLE.replace("\t", ";").replace(".", ","),
         'Study 2,,\na,b,y\n"cat","dog","7,5"\ntea,coffee,8,\nking,soup,.25',
         ",one,other,value\n0,cat,dog,7.5\n1,tea,coffee,8\n2,king,soup,0.25",
+        "word 1, word 2, rating\n" + TABLE.replace("\t", ", "),
         "7.5 cat dog\n8 tea coffee\n0.25 king soup",
         "| a | b | r |\n|---|---|---|\n| cat | dog | 7.5 |\n| tea | coffee | 8 |\n| king | soup | 0.25 |",
         "POS,word1,word2,n,SimLex999,SD(SimLex)\nN,cat,dog,9,7.5,1\nN,tea,coffee,9,8,2\nN,king,soup,9,0.25,1",
@@ -202,6 +202,8 @@ def test_the_column_of_ratings_can_be_named(column):
     [
         (f"{TABLE}sun\tmoon\thigh", "line 4: the rating 'high' is not a number"),
         (f"sun\tmoon\tn/a\n{TABLE}", "line 1: the rating 'n/a' is not a number"),
+        (f"sun\tmoon\t\n{TABLE}", "line 1: it needs two words and a rating"),
+        (f"a\tb\tc\nsun\tmoon\tabout 5\n{TABLE}", "line 2: the rating 'about 5' is not a number"),
         (f"{TABLE}sun\t3", "line 4: it needs two words and a rating"),
         ("a,b,1\nc,d,2\ne,f,7,5", "line 3: it has 4 columns"),
         ("a,b,1,2\nc,d,3,4", "Set rating_column to one of: 3, 4"),
