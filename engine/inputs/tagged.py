@@ -103,8 +103,8 @@ def _conllu_word(word_at: int, tags_at: slice, number: int, line: str) -> _Pair 
 
 
 def _cells(line: str, separator: str) -> list[str]:
-    # Between tabs a quotation mark is a token like any other, unless every cell is wrapped in them.
-    if separator in (",", ";") or _ALL_QUOTED.fullmatch(line):
+    # Between tabs a quotation mark is a token like any other, unless cells are wrapped as a spreadsheet does it.
+    if separator in (",", ";") or _ALL_QUOTED.fullmatch(line) or line.startswith('""""\t'):
         try:
             return [cell.strip() for cell in next(csv.reader([line], delimiter=separator))]
         except csv.Error:

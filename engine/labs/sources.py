@@ -44,6 +44,12 @@ def shipped(parts: Shipped) -> list[Source]:
     ]
 
 
+def read_as(names: Sequence[str], form: str) -> str:
+    """One note for all the files that have one form, since a folder may hold thousands."""
+    others = f"{len(names) - 1:,} more" if names[2:] else names[-1]
+    return f"{names[0]} and {others} are read as {form}." if names[1:] else f"{names[0]} is read as {form}."
+
+
 def opened(given: Sequence[str | Source]) -> list[Source]:
     """A string is a path that a user named."""
     sources, size = [], 0

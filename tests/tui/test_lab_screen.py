@@ -140,3 +140,25 @@ def test_a_server_with_labs_takes_pasted_text_but_no_files(learner, confined):
     learner.press("tab")
     wait(learner)
     assert "✗ pasted text 1, line 17: it has 1 column" in learner.words
+
+
+def test_a_mistaken_sentence_opens_at_its_wrong_word_and_can_be_stepped_back(learner):
+    with_a_run(learner, "tag", "hmm")
+    learner.press("tab", "tab", "enter")
+    while (item := learner.shell.screen.item).pairs[0][0] != item.pairs[0][1]:
+        learner.press("right")
+    t, (true, said) = next((t, pair) for t, pair in enumerate(item.pairs, 1) if pair[0] != pair[1])
+    assert f"is {said} and not {true}" in learner.words
+    learner.press("enter")
+    assert f"Why v({t}, {said})?" in learner.words
+    learner.press("b")
+    assert f"Why v({t - 1}, " in learner.words
+
+
+def test_a_question_can_be_typed_and_stepped_through(learner):
+    with_a_run(learner, "qa", "watson")
+    learner.press("t")
+    learner.answer("Who wrote Emma?")
+    assert "Answer: Jane Austen" in learner.words
+    learner.press("enter")
+    assert learner.shell.screen.stepping.walk.run.trace.result["answer"] == "Jane Austen"

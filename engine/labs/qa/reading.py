@@ -13,7 +13,7 @@ from engine.inputs import at_most
 from engine.labs.lab import Settings
 from engine.labs.qa import squad
 from engine.labs.qa.questions import Asked, asked, first_lines, listed_questions, mostly
-from engine.labs.sources import Source
+from engine.labs.sources import Source, read_as
 from engine.qa.sources import LAB_CHARACTERS, PASSAGE_CHARACTERS, Triple, Triples, passage_lines
 
 
@@ -46,7 +46,7 @@ def read_material(sources: Sequence[Source], settings: QaSettings) -> Material:
             texts.append(source.name)
             material.passages |= {piece: None for text in _split(source.text, settings) for piece in _pieces(text)}
     if texts:
-        material.notes.append(f"{texts[0]}{f' and {len(texts) - 1:,} more are' if texts[1:] else ' is'} read as text.")
+        material.notes.append(read_as(texts, "text"))
     at_most(LAB_CHARACTERS, sum(map(len, material.passages)), "The characters of the passages")
     return material
 

@@ -44,7 +44,7 @@ def read_sentences(source: Source, settings: TagSettings) -> tuple[list[TaggedSe
             f"{limits.SEQUENCE_TOKENS:,}. In columns, a blank line ends each sentence."
         )
     tidy = [TaggedSentence(tuple(map(_tidied, words)), tuple(map(_tidied, tags))) for words, tags in sentences]
-    return tidy, f"{source.name} is read as {form}."
+    return tidy, form
 
 
 def typed_words(text: str, knows: Callable[[str], bool]) -> list[str]:

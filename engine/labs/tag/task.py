@@ -1,6 +1,6 @@
 """The task: read tagged sentences, hold out every fifth, and score the predicted tags. It knows no model."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
@@ -10,7 +10,7 @@ from engine.inputs import TaggedSentence, at_most
 from engine.jobs.watch import Watch
 from engine.labs.lab import Data, Task, Trained, held_out
 from engine.labs.results import Confusion, Item, Scores, Sheet
-from engine.labs.sources import Source
+from engine.labs.sources import Source, read_as
 from engine.labs.tag.reading import TagSettings, read_sentences, typed_words
 from engine.labs.tag.spans import marks_spans, span_scores
 
@@ -51,7 +51,10 @@ def _sized(sentences: Sequence[TaggedSentence]) -> str:
 
 def read(train: Sequence[Source], test: Sequence[Source], settings: TagSettings) -> Data:
     files = [read_sentences(source, settings) for source in [*train, *test]]
-    notes = [note for _, note in files]
+    forms = defaultdict(list)
+    for source, (_, form) in zip([*train, *test], files, strict=True):
+        forms[form].append(source.name)
+    notes = [read_as(names, form) for form, names in forms.items()]
     learned, tested = ([s for file, _ in part for s in file] for part in (files[: len(train)], files[len(train) :]))
     if not test:
         learned, tested = held_out(learned, TEST_EVERY, "sentences")
@@ -59,6 +62,8 @@ def read(train: Sequence[Source], test: Sequence[Source], settings: TagSettings)
     at_most(MOST_TAGS, len(tags | wanted), "Check word_column and tag_column. The different tags")
     if len(tags) == 1:
         raise InputError(f"Every training word has the tag {quoted(min(tags))}. A tagger needs two or more.")
+    if len(tags) > len({word for each in learned for word in each.words}):
+        notes.append("There are more tags than words. If the two are swapped, set word_column and tag_column.")
     if train and (unseen := wanted - tags):
         notes.append(f"No training word has these tags, so they cannot be predicted: {listing(sorted(unseen))}.")
     sizes = f"{_sized(learned)} with {len(tags)} tags to train on, and " * bool(train)

@@ -51,6 +51,14 @@ def test_other_columns_give_other_tags():
     assert data(THREE).train[0].tags == ("O", "B-V", "I-V")
 
 
+def test_a_quotation_mark_is_a_token_also_as_a_spreadsheet_writes_it():
+    assert data('"\tP\nHi\tI\n""""\tP').train[0].words == ('"', "Hi", '"')
+
+
+def test_swapped_columns_are_pointed_out():
+    assert "swapped" in data("N\tA\nN\tB\nV\tC").notes[1]
+
+
 def test_a_gzipped_file_with_windows_line_ends(tmp_path):
     (path := tmp_path / "a.conllu.gz").write_bytes(gzip.compress(CONLLU.replace("\n", "\r\n").encode("utf-8-sig")))
     assert read(opened([str(path)]), opened([str(path)]), TagSettings.read({})).train == SENTENCES
