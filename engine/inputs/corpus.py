@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
+import regex
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from engine.errors import InputError
@@ -14,10 +15,12 @@ from engine.inputs.problem import Problem
 
 START, END, UNKNOWN = "<s>", "</s>", "<UNK>"
 
+LETTER = r"[\w\p{N}]"  # for regex, whose \w takes in vowel signs. That of re cuts a Hindi word at each of them.
+WORD = rf"{LETTER}+(?:['’]{LETTER}+)*"
 _MARKER = r"</?s>|<UNK>"
 _TOKENS: dict[str, Callable[[str], list[str]]] = {
     "whitespace": str.split,
-    "words": re.compile(rf"\w+(?:['’]\w+)*|{_MARKER}|[^\w\s]").findall,
+    "words": regex.compile(rf"{WORD}|{_MARKER}|\S").findall,
     "long-words": re.compile(rf"{_MARKER}|\w\w+").findall,
     "characters": re.compile(rf"{_MARKER}|\S").findall,
 }

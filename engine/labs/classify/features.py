@@ -1,6 +1,5 @@
 """Examples as rows of a sparse matrix. Column 0 is the bias, which is always 1."""
 
-import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,21 +8,24 @@ from itertools import chain, pairwise, repeat
 from typing import Literal, Self
 
 import numpy as np
+import regex
 from pydantic import Field
 
 from engine.arrays import Array
 from engine.errors import InputError, listing
 from engine.inputs import at_most
-from engine.labs.classify.reading import ClassifySettings, number
+from engine.inputs.corpus import LETTER, WORD
+from engine.labs.classify.numbers import number
+from engine.labs.classify.reading import ClassifySettings
 from engine.labs.classify.task import Examples
 from engine.labs.lab import Parameters
 from engine.labs.sparse import Rows
 
 MOST_WEIGHTS = 5_000_000
 _TOKENS = {
-    "long-words": re.compile(r"\w\w+").findall,
-    "words": re.compile(r"\w+(?:['’]\w+)*|[^\w\s]").findall,
-    "characters": re.compile(r"\S").findall,
+    "long-words": regex.compile(rf"{LETTER}{{2,}}").findall,
+    "words": regex.compile(rf"{WORD}|\S").findall,
+    "characters": regex.compile(r"\S").findall,
 }
 
 

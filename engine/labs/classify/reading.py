@@ -11,6 +11,7 @@ from pydantic import Field
 
 from engine.errors import InputError, listing, quoted, unknown
 from engine.inputs import Label
+from engine.labs.classify.numbers import first_doubtful, is_numeric, number
 from engine.labs.lab import Settings
 from engine.labs.sources import Source
 
@@ -20,8 +21,8 @@ _MARKS = {"tab": "\t", "comma": ",", "semicolon": ";", "bar": "|", "space": " "}
 _LABEL_HEADINGS = {"label", "class", "category", "sentiment", "topic", "target", "tag", "intent", "y"}
 _TEXT_HEADINGS = {"text", "document", "review", "sentence", "message", "question", "tweet", "content", "body"}
 _ID_HEADINGS = {"", "id", "index", "#"}
-_NUMBER = re.compile(r"[-+−]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d{1,2})?")
-_RULE = re.compile(r"[\s|:]*--[-\s|:]*|sep=.")  # under a Markdown header, or above a spreadsheet's
+_RULE = re.compile(r"[\s|:]*--[-\s|:]*|sep=.|```\w*")  # Markdown's own lines, and one above a spreadsheet's header
+_QUOTED_CELL = re.compile(r'(?<![^\t\n])"(?:[^"\n]|"")*+"(?![^\t\n])')
 
 
 class ClassifySettings(Settings):
@@ -52,10 +53,6 @@ class _Row(NamedTuple):
     cells: list[str]
 
 
-def number(cell: str) -> float | None:
-    return float(cell.replace(",", ".").replace("−", "-")) if len(cell) < 40 and _NUMBER.fullmatch(cell) else None
-
-
 def read_examples(source: Source, settings: ClassifySettings, classes: Set[str] = frozenset()) -> Read:
     """`classes` are those of the files before, in lower case. They tell the columns of a short file apart."""
     separator = _separator(source) if settings.separator == "guess" else settings.separator
@@ -73,7 +70,9 @@ def read_examples(source: Source, settings: ClassifySettings, classes: Set[str] 
         raise InputError(f"{source.name} has a header, but no examples.")
     label, text = _roles(source, _columns(rows[:SAMPLED_ROWS], width), headings, settings, classes)
     others = [at for at in range(width) if at != label and not (headings and headings[at].lower() in _ID_HEADINGS)]
-    examples = []
+    if text is None and not others:
+        raise InputError(f"{source.name} has labels, but no column of text or of features.")
+    examples, blank = [], []
     for line, cells in rows:
         if len(cells) > width == 2 and mark != "\t" and text is not None:  # a text with commas, and no quotes
             cells = [cells[0], mark.join(cells[1:])] if text else [mark.join(cells[:-1]), cells[-1]]
@@ -85,7 +84,12 @@ def read_examples(source: Source, settings: ClassifySettings, classes: Set[str] 
         if len(name) > 100:
             raise source.error(line, f"{quoted(name)} is too long for a label.")
         written = cells[text] if text is not None else " | ".join(cells[at].replace("|", "/") for at in others)
-        examples.append(Example(written, name))
+        if written:
+            examples.append(Example(written, name))
+        else:
+            blank.append(line)
+    if not examples:
+        raise InputError(f"{source.name}: the column of the text is empty. Set text_column.")
     if text is None:
         _check_numbers(source, rows, others)
 
@@ -96,6 +100,8 @@ def read_examples(source: Source, settings: ClassifySettings, classes: Set[str] 
     note = (
         f"{source.name}: {separator}-separated, {'a' if has_header else 'no'} header, labels in {named(label)}, {rest}."
     )
+    if blank:
+        note += f" Lines with no text are left out: {listing(blank)}."
     features = [(headings and headings[at]) or f"x{n}" for n, at in enumerate(others, 1)] if text is None else []
     return Read(examples, features, note)
 
@@ -106,12 +112,14 @@ def _rows(source: Source, separator: str) -> Iterator[_Row]:
         cells = [cell.strip() for cell in cells]
         while cells and not cells[-1]:  # spreadsheets pad their rows
             cells.pop()
-        if cells and not (cells[0][:1] in "-:s" and _RULE.fullmatch(mark.join(cells))):
+        if cells and not (cells[0][:1] in "-:s`" and _RULE.fullmatch(mark.join(cells))):
             yield _Row(line, cells)
 
 
 def _uses_quotes(source: Source, mark: str) -> bool:
-    """Beside tabs, quotation marks are ordinary characters, unless they carry a cell over a line end."""
+    """Beside tabs, quotation marks are ordinary characters, unless they all enclose cells, or one spans lines."""
+    if mark == "\t" and '"' in source.text and '"' not in _QUOTED_CELL.sub("", source.text):
+        return True
     if mark == "\t" and '\t"' in source.text:
         return any("\t" not in line and line.rstrip().endswith('"') for _, line in source.lines())
     return mark in ",;"
@@ -183,11 +191,7 @@ def _has_header(rows: Sequence[_Row], width: int) -> bool:
     below = list(zip(top, _columns(rows[1:], width), strict=True))
     if any(cell.casefold() in map(str.casefold, column) or len(cell.split()) > 3 for cell, column in below):
         return False
-    return any(number(cell) is None and (_is_numeric(column) or _repeats(column)) for cell, column in below)
-
-
-def _is_numeric(column: Sequence[str]) -> bool:
-    return sum(number(cell) is not None for cell in column) > 0.8 * len(column)
+    return any(number(cell) is None and (is_numeric(column) or _repeats(column)) for cell, column in below)
 
 
 def _repeats(column: Sequence[str]) -> bool:
@@ -229,12 +233,12 @@ def _roles(
     elif width == 2:
         doubt = {at: (classes.isdisjoint(map(str.lower, columns[at])), len(set(columns[at])), words[at]) for at in free}
         least = [at for at in free if doubt[at] == min(doubt.values())]
-        label = least[-1] if all(map(_is_numeric, columns)) else one_of("label_column", least)
+        label = least[-1] if all(map(is_numeric, columns)) else one_of("label_column", least)
     else:
         few = [at for at in free if _repeats(columns[at]) and len(set(columns[at])) > 1]
         few = [at for at in few if not (folded and folded[at] in _TEXT_HEADINGS)]
         if text is None and max(words) < 3:  # among features, the label is the one column of words, or else the last
-            worded = [at for at in few if not _is_numeric(columns[at])]
+            worded = [at for at in few if not is_numeric(columns[at])]
             few = worded if len(worded) == 1 else [at for at in few if at == width - 1] or few
         label = one_of("label_column", few)
     if label == text:
@@ -243,13 +247,19 @@ def _roles(
         return label, text
     free.remove(label)
     prose = [at for at in free if folded and folded[at] in _TEXT_HEADINGS]
-    prose = prose or [at for at in free if words[at] >= 3 or (width == 2 and not _is_numeric(columns[at]))]
+    prose = prose or [at for at in free if words[at] >= 3 or (width == 2 and not is_numeric(columns[at]))]
     return label, one_of("text_column", prose) if prose else None
 
 
 def _check_numbers(source: Source, rows: Sequence[_Row], columns: Sequence[int]) -> None:
     for at in columns:
-        if _is_numeric([row.cells[at] for row in rows[:SAMPLED_ROWS]]):
+        if is_numeric([row.cells[at] for row in rows[:SAMPLED_ROWS]]):
             for line, cells in rows:
                 if (value := number(cells[at])) is None or abs(value) > 1e12:
                     raise source.error(line, f"column {at + 1} holds numbers up to 10¹², but has {quoted(cells[at])}.")
+            if (place := first_doubtful([row.cells[at] for row in rows])) is not None:
+                cell = rows[place].cells[at]
+                readings = f"{cell.replace(',', '')} or {cell.replace(',', '.')}"
+                raise source.error(
+                    rows[place].line, f"{cell} could be {readings}. Write column {at + 1} in either form."
+                )

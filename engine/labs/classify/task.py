@@ -63,6 +63,8 @@ def read(train: Sequence[Source], test: Sequence[Source], settings: ClassifySett
         raise InputError(f"Every training example has the class {quoted(classes[0])}. A classifier needs two or more.")
     if train and (unseen := {label for _, label in tested}.difference(classes)):
         notes.append(f"No training example has these classes, so they cannot be predicted: {listing(sorted(unseen))}.")
+    if lone := [label for label, count in Counter(label for _, label in [*learned, *tested]).items() if count == 1]:
+        notes.append(f"These classes have only one example, which may be a stray row: {listing(lone)}.")
     sizes = f"{len(learned):,} examples in {len(classes)} classes to train on, and " * bool(train)
     notes.append(f"{sizes}{len(tested):,} to test on{'' if test else ': every fifth'}.")
     parts = (Examples([e.text for e in part], [e.label for e in part], files[0].features) for part in (learned, tested))

@@ -9,6 +9,7 @@ from sklearn.metrics import accuracy_score, f1_score
 from sklearn.naive_bayes import MultinomialNB
 
 from engine.errors import InputError
+from engine.labs.classify.numbers import number
 from engine.labs.classify.reading import ClassifySettings, read_examples
 from engine.labs.classify.task import read
 from engine.labs.running import Request, run
@@ -90,6 +91,8 @@ ROWS = [
         ("", "{0},{1}\n"),
         ("Text,Label\n", '"{1}",{0}\n'),
         ("Messages of May\n\nid;kind;message\n", "7;{0};{1}\n;;\n"),
+        ('```tsv\n"label"\t"text"\n', '"{0}"\t"{1}"\n'),
+        ("id,text,label\n-,,-\n", '7,"{1}",{0}\n'),
         ("| label | text |\n|---|---|\n", "| {0} | {1} |\n"),
     ],
 )
@@ -103,3 +106,26 @@ def test_a_short_file_is_read_by_the_classes_of_the_one_before_and_is_not_guesse
     assert read([long], [short], ClassifySettings()).test.labels == ["spam", "ham"]
     with pytest.raises(InputError, match="short: more than one column looks like the label"):
         read([], [short], ClassifySettings())
+
+
+@pytest.mark.parametrize("cell", ["1234.5", "1234,5", "1,234.5", "1.234,5", "1\xa0234,5", "1'234.5", "１２３４．５"])
+def test_a_number_reads_the_same_in_any_country(cell):
+    assert number(cell) == 1234.5
+
+
+@pytest.mark.parametrize(
+    ("head", "row", "message"),
+    [
+        ("size;weight;label\n", "1,234;2;{0}\n", "line 2: 1,234 could be 1234 or 1.234"),
+        ("id,label\n", "7,{0}\n", "no column of text or of features"),
+        ("id,text,label\n", "7,,{0}\n", "the column of the text is empty"),
+    ],
+)
+def test_a_table_with_nothing_certain_to_learn_from_is_refused(head, row, message):
+    with pytest.raises(InputError, match=message):
+        read_examples(Source("file", head + "".join(row.format(*each) for each in ROWS)), ClassifySettings())
+
+
+def test_a_stray_row_is_pointed_out():
+    notes = read([Source("file", "\n".join(map("\t".join, [*ROWS, ("total", "8")])))], [], ClassifySettings()).notes
+    assert "These classes have only one example, which may be a stray row: total." in notes
