@@ -1,5 +1,6 @@
 """Run a lab, a peer or a command in a process of its own, so that its time and its memory are its own."""
 
+import os
 import resource
 import subprocess
 import sys
@@ -53,7 +54,11 @@ def lab(task: str, model: str, train: Sequence[Path], test: Sequence[Path] = (),
 
 def command(*arguments: str | Path) -> Measured:
     """Python with these arguments, from start to exit. The value is its output."""
-    return apart(_command, arguments).value
+    return program(sys.executable, *arguments)
+
+
+def program(*arguments: str | Path, stdin: str | Path = os.devnull) -> Measured:
+    return apart(_program, arguments, stdin).value
 
 
 @contextmanager
@@ -104,7 +109,10 @@ def _lab(request: running.Request) -> LabRun:
     return LabRun(result.scores.metrics, seconds["train"], seconds["test"], whole, peak, peak - before, watch.stages)
 
 
-def _command(arguments: Sequence[str | Path]) -> Measured:
-    output = subprocess.run([sys.executable, *arguments], stdout=subprocess.PIPE, text=True, check=True).stdout
+def _program(arguments: Sequence[str | Path], stdin: str | Path) -> Measured:
+    with open(stdin) as given:
+        done = subprocess.run(arguments, stdin=given, capture_output=True, text=True)
+    if done.returncode:
+        raise RuntimeError(f"{arguments[0]} failed: {done.stderr}")
     used = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return Measured(output, used.ru_utime + used.ru_stime, _megabytes(resource.RUSAGE_CHILDREN))
+    return Measured(done.stdout, used.ru_utime + used.ru_stime, _megabytes(resource.RUSAGE_CHILDREN))

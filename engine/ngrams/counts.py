@@ -90,10 +90,18 @@ class Level:
 
 def _numbered(keys: Array) -> tuple[Array, Array]:
     """The different keys in order, and each key's position among them."""
-    if keys.max() > len(keys):
+    if (largest := int(keys.max())) <= len(keys):
+        present = np.bincount(keys) > 0  # keys this dense need no sorting
+        return np.flatnonzero(present), (np.cumsum(present) - 1)[keys]
+    if largest.bit_length() + (bits := len(keys).bit_length()) > 63:
         return np.unique(keys, return_inverse=True)
-    present = np.bincount(keys) > 0  # keys this dense need no sorting
-    return np.flatnonzero(present), (np.cumsum(present) - 1)[keys]
+    # Sorting is several times as fast as argsort, so each key carries its own place in its low bits.
+    packed = keys << bits | np.arange(len(keys))
+    packed.sort()
+    ordered, positions = packed >> bits, np.empty_like(packed)
+    is_new = np.concatenate([[True], ordered[1:] != ordered[:-1]])
+    positions[packed & (1 << bits) - 1] = np.cumsum(is_new) - 1
+    return ordered[is_new], positions
 
 
 def count_ngrams(tokens: Array, depth: Array, order: int, base: int, times: Array | None = None) -> list[Level]:
@@ -105,12 +113,12 @@ def count_ngrams(tokens: Array, depth: Array, order: int, base: int, times: Arra
     history = np.zeros(len(tokens), dtype=np.int64)
     for n in range(1, order + 1):
         at = np.flatnonzero((tokens != 0) & (depth >= n - 1))  # no n-gram ends in <s> or crosses sentences
-        keys = history[at] * base + (tokens[at - n + 1] if n > 1 else 0)
-        history_keys, history[at] = _numbered(keys)
+        keys = history[at] * base + (tokens[at - (n - 1)] if n > 1 else 0)
+        history_keys, ids = _numbered(keys)
         somewhere = np.empty(len(history_keys), dtype=np.int64)
-        somewhere[history[at]] = at
-        gram_keys, gram = _numbered(history[at] * base + tokens[at])
-        ending_at = np.full(len(tokens), -1)
+        history[at], somewhere[ids] = ids, at
+        gram_keys, gram = _numbered(ids * base + tokens[at])
+        ending_at = np.full(len(tokens), -1, dtype=np.int32)
         ending_at[at] = gram
         histories = tokens[somewhere[:, None] + np.arange(1 - n, 0)]
         counts = np.bincount(gram, None if times is None else times[at]).astype(np.int64, copy=False)

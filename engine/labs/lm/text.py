@@ -18,7 +18,8 @@ from engine.labs.sources import Source
 
 MOST_TOKENS = 10_000_000
 _GUTENBERG = re.compile(r"^\*\*\* ?(START|END) OF (?:THE|THIS) PROJECT GUTENBERG.*$", re.MULTILINE | re.IGNORECASE)
-_BREAKS = {"lines": r"\n", "sentences": r"(?<=[.!?])"}
+_STOPS = ".!?。！？।"
+_BREAKS = {"lines": r"\n", "sentences": f"(?<=[{_STOPS}])"}
 
 
 class TextSettings(Settings):
@@ -82,7 +83,8 @@ class Text:
     def numbered(self, words: Sequence[str]) -> Array:
         """(token): its place in a vocabulary, or that of <UNK>."""
         places = {word: at for at, word in enumerate(words)}
-        return np.array([places.get(word, places[UNKNOWN]) for word in self.types], dtype=np.int32)[self.ids]
+        unknown = places[UNKNOWN]
+        return np.array([places.get(word, unknown) for word in self.types], dtype=np.int32)[self.ids]
 
 
 def sentences_of(source: Source, settings: TextSettings, notes: list[str]) -> Iterator[list[str]]:
@@ -91,7 +93,7 @@ def sentences_of(source: Source, settings: TextSettings, notes: list[str]) -> It
         text = text[marks["START"].end() if "START" in marks else 0 : marks["END"].start() if "END" in marks else None]
     split = settings.split
     if split == "guess":
-        split = "lines" if END in text or 10 * sum(map(text.count, ".!?")) < text.strip().count("\n") else "sentences"
+        split = "lines" if END in text or 10 * sum(map(text.count, _STOPS)) < text.strip().count("\n") else "sentences"
     where = "at each line" if split == "lines" else "after each . ! or ?"
     notes.append(f"{source.name}: a sentence ends {where}{', and Gutenberg’s notices are left out' * bool(marks)}.")
     ending = _BREAKS[split] + r"\s" * (split == "sentences" and settings.tokens == "whitespace")

@@ -14,6 +14,7 @@ from engine.labs.lm.task import TASK
 from engine.labs.lm.text import LmSettings, Text
 from engine.labs.running import Request, run
 from engine.labs.sources import opened, pasted, shipped
+from engine.ngrams.counts import count_ngrams
 
 MODELS = ["add-k", "interpolation", "kneser-ney", "modified-kneser-ney"]
 SENTENCE = "The miller gave the zebra to the old woman."
@@ -135,3 +136,15 @@ def test_too_little_and_too_much_text_are_refused(monkeypatch):
 def test_an_unseen_word_without_unk_is_said_to_have_no_probability():
     scores = trained("kneser-ney", unk_min_count=1).result.scores
     assert scores.metrics["perplexity"] == math.inf and "raise unk_min_count" in scores.notes[-1]
+
+
+def test_hindi_keeps_its_vowel_signs_and_ends_at_its_own_full_stop():
+    assert list(read("मुझे हिन्दी पसंद है। " * 10).test.sentences()) == [["मुझे", "हिन्दी", "पसंद", "है", "।"]]
+
+
+@pytest.mark.parametrize("base", [5, 1_000, 2**57], ids=["dense keys", "packed keys", "keys too large to pack"])
+def test_counts_are_right_whichever_way_the_keys_are_sorted(base):
+    tokens = np.random.default_rng(0).integers(1, 5, 300)
+    level = count_ngrams(tokens, np.arange(300), 3, base)[-1]
+    found = dict(zip(map(tuple, level.grams().tolist()), level.counts.tolist(), strict=True))
+    assert found == Counter(everygrams(tokens.tolist(), 3, 3))
