@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import gc
 import os
+import re
 import signal
 import sys
 import threading
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from tui.widgets.text_box import TextBox
 
 SMALLEST = (40, 12)  # a smaller terminal shows the top left of this
+_WEB_FONT = re.compile(r"@font-face\s*\{[^}]*\burl\([^}]*\}")  # a picture should fetch nothing when it is opened
 
 
 class TutorApp(App[None], inherit_bindings=False):
@@ -36,7 +38,7 @@ class TutorApp(App[None], inherit_bindings=False):
         super().__init__()
         self.shell, self.paper = shell, Paper()
         self.theme = "ansi-dark"
-        shell.screenshot = lambda: self.export_screenshot(title="nlptutor", simplify=True)
+        shell.screenshot = lambda: _WEB_FONT.sub("", self.export_screenshot(title="nlptutor", simplify=True))
         self._preloaded: set[tuple[str, ...]] = {()}
         self._inset: Inset | None = None
         self._chart: Chart | None = None

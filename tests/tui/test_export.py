@@ -157,7 +157,7 @@ async def test_the_screen_as_svg(shell):
     async with app.run_test(size=(80, 24)) as pilot:
         await pilot.press("x", "shift+tab", "enter")
         shown = "".join(ElementTree.fromstring(app.clipboard).itertext())
-    assert "<b>" in shown and "a&b" in shown and "Export" not in shown
+    assert "<b>" in shown and "a&b" in shown and "Export" not in shown and 'url("http' not in app.clipboard
 
 
 @pytest.mark.parametrize(("keys", "name"), [("a.md", "a.md"), (["home", "2"], "2viterbi.txt"), ("", "viterbi.txt")])
@@ -166,3 +166,13 @@ def test_typing_replaces_the_suggested_name(learner, tmp_path, monkeypatch, keys
     explore(learner, "viterbi")
     learner.press("x", "s", *keys, "enter")
     assert (tmp_path / name).exists()
+
+
+def test_the_middle_of_a_long_working_is_left_out(monkeypatch):
+    monkeypatch.setattr("tui.export.data.FIRST_STEPS", 2)
+    monkeypatch.setattr("tui.export.data.LAST_STEPS", 1)
+    run = catalog.run("viterbi")
+    count = len(run.trace.steps)
+    assert [step["number"] for step in json.loads(working.whole(run, "json"))["steps"]] == [1, 2, count]
+    for form in ("text", "csv"):
+        assert working.whole(run, form).count(f"{count - 3} steps are left out") == 1

@@ -11,6 +11,18 @@ from engine.core.numbers import strict
 
 MOST_TABLE_CELLS = 100_000  # a larger table is listed with its axes, and null for its values
 MOST_WORKED_CELLS = 24  # of one step
+FIRST_STEPS, LAST_STEPS = 400, 100
+
+
+def exported_steps(first: int, last: int) -> list[int]:
+    """Of a long working only the two ends: a few epochs more would otherwise ask for minutes of writing."""
+    numbers = range(first, last + 1)
+    return [*numbers[:FIRST_STEPS], *numbers[FIRST_STEPS:][-LAST_STEPS:]]
+
+
+def gap_before(number: int, numbers: list[int]) -> list[str]:
+    is_after_gap = numbers[FIRST_STEPS:] and number == numbers[FIRST_STEPS] != numbers[FIRST_STEPS - 1] + 1
+    return [f"{number - numbers[FIRST_STEPS - 1] - 1:,} steps are left out here."] if is_after_gap else []
 
 
 def run_as_data(run: Run, *, steps: bool) -> dict[str, Any]:
@@ -22,7 +34,8 @@ def run_as_data(run: Run, *, steps: bool) -> dict[str, Any]:
         for each in conventions(run)
     ]
     if steps:
-        data |= {"tables": list(map(table_as_data, trace.tables.values())), "steps": list(map(_step, trace.steps))}
+        data["tables"] = list(map(table_as_data, trace.tables.values()))
+        data["steps"] = [{"number": n + 1, **_step(trace.steps[n])} for n in exported_steps(0, len(trace.steps) - 1)]
     return data
 
 

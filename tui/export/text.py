@@ -12,6 +12,7 @@ from engine.core.names import find
 from engine.core.numbers import show
 from lessons.questions.question import Question
 from lessons.walkthrough import Walkthrough
+from tui.export.data import exported_steps, gap_before
 from tui.text import Span, plain, wrap
 from tui.views import panels
 from tui.views.look import Look, Scroll
@@ -54,7 +55,8 @@ def working_of_step(trace: Trace, number: int) -> list[str]:
 
 
 def steps_as_text(walk: Walkthrough) -> Iterator[str]:
-    for number in range(walk.first, walk.last + 1):
+    for number in (numbers := exported_steps(walk.first, walk.last)):
+        yield from gap_before(number, numbers)
         working = (wrapped(line, "   ", "     ") for line in working_of_step(walk.run.trace, number))
         yield "\n".join([wrapped(walk.caption(number), f"{number - walk.first + 1}. "), *working])
 

@@ -18,7 +18,7 @@ from engine.inputs import at_most
 from lessons.questions.solver import Solver
 from tui.export import latex
 from tui.export.comparison import comparison_as_data, told
-from tui.export.data import MOST_TABLE_CELLS, cell_as_data, run_as_data, table_as_data
+from tui.export.data import MOST_TABLE_CELLS, cell_as_data, exported_steps, gap_before, run_as_data, table_as_data
 from tui.export.markup import LATEX, MARKDOWN, Markup
 from tui.export.spreadsheet import as_csv
 from tui.export.tabular import rows_of
@@ -136,8 +136,9 @@ def _whole(run: Run, look: Look, steps: bool) -> Iterator[Block]:
     yield from left_out(trace)
     if steps:
         yield Heading("Steps")
-        for number, step in enumerate(trace.steps):
-            yield from [f"Step {number + 1}. {step.caption}", *working_of_step(trace, number)]
+        for number in (numbers := exported_steps(0, len(trace.steps) - 1)):
+            yield from gap_before(number, numbers)
+            yield from [f"Step {number + 1}. {trace.steps[number].caption}", *working_of_step(trace, number)]
     if used := convention_lines(run):
         yield Heading("Conventions")
         yield from used

@@ -1,6 +1,7 @@
 """Take the working away: choose a part and a format, see it, and copy or save it."""
 
 import os
+from collections.abc import Callable
 from functools import partial
 
 from engine import access
@@ -10,6 +11,7 @@ from tui.activities.reading import Reading
 from tui.activities.stepping import Stepping
 from tui.export import saving, working
 from tui.frame import Frame, Handler
+from tui.screens.waiting import when_worked
 from tui.shell import Hint, Screen, Shell
 from tui.text import Line, Span, counted, padded, wrap
 
@@ -35,21 +37,29 @@ class ExportScreen(Screen):
     def _choose(self, part: str, form: str) -> None:
         self._part, self._wanted_form = part, form
         self._form = form if form in self._forms else self._forms[0]
+        self._text, self._fault, self._reading = "", "Cancelled. Choose another part or format.", Reading(self._lines)
+        work = partial(self._exported, part, self._form)
+        if self in self.shell.screens:
+            when_worked(self.shell, work, self._show)
+        else:  # it is still being opened, so no screen can go on top of it
+            self._show(work)
+
+    def _show(self, outcome: Callable[[], str]) -> None:
         try:
-            self._text, self._fault = self._exported(), ""
+            self._text, self._fault = outcome(), ""
         except InputError as fault:
-            self._text, self._fault = "", str(fault)
+            self._fault = str(fault)
         self._reading = Reading(self._lines)
 
-    def _exported(self) -> str:
-        run, board, form = self._run, self._board, self._form
-        if self._part == TABLE:
+    def _exported(self, part: str, form: str) -> str:
+        run, board = self._run, self._board
+        if part == TABLE:
             return working.table(run, board.front.view, form, board.look.notation)
-        if self._part == CELL:
+        if part == CELL:
             return working.derivation(run, [board.cursor], form, board.look.notation)
-        if self._part == PROBLEM:
+        if part == PROBLEM:
             return as_toml(type(run.problem), run.data)
-        return self._picture if self._part == SCREEN else working.whole(run, form, board.look.notation)
+        return self._picture if part == SCREEN else working.whole(run, form, board.look.notation)
 
     def _lines(self, width: int) -> list[Line]:
         if self._fault:
