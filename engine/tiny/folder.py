@@ -2,21 +2,27 @@
 
 import json
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
+import numpy as np
 from numpy.typing import NDArray
 from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
 from engine import access
-from engine.errors import InputError, unknown
+from engine.errors import InputError, quoted, unknown
+from engine.tiny.words import SPECIALS, Vocabulary
 
 FORMAT_KEY, FORMAT = "nlptutor_format", 1
 NAMES = ("seq2seq", "seq2seq-attention", "transformer", "elmo", "bert", "gpt")
 SHIPPED = Path(__file__).parent / "models"
+MOST_IN_DOUBLE = 1_000_000  # weights; a larger model is run in single precision, and so is not copied
+
+Model = TypeVar("Model")
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,12 +38,56 @@ class Folder:
         """Not splitlines(), which would also break at separators that are tokens of a published vocabulary."""
         return self.text(name).removesuffix("\n").split("\n")
 
+    def size(self, key: str) -> int:
+        size = self.config.get(key)
+        if not isinstance(size, int) or size < 1:
+            raise InputError(f"Its config.json needs a whole number above 0 for {key}.")
+        return size
+
+    def tensor(self, name: str, *shape: int) -> NDArray[Any]:
+        """Checked, and in the precision to compute in."""
+        tensor = self.tensors.get(name)
+        if tensor is None or tensor.shape != shape or not np.isfinite(tensor).all():
+            raise InputError(f"Its weights need {name}, of {' × '.join(map(str, shape))} finite numbers.")
+        is_small = sum(each.size for each in self.tensors.values()) <= MOST_IN_DOUBLE
+        return tensor.astype(np.float64 if is_small else np.float32, copy=False)
+
+    def vocabulary(self, name: str) -> Vocabulary:
+        """Of whole words."""
+        words = Vocabulary(self.lines(name))
+        if words.words[: len(SPECIALS)] != SPECIALS or len(words.index) < len(words):
+            raise InputError(f"Its {name} must start with {' '.join(SPECIALS)}, and repeat no word.")
+        return words
+
 
 @cache
 def tiny(name: str) -> Folder:
     if name not in NAMES:
         raise unknown("tiny model", name, NAMES)
     return read_folder(SHIPPED / name)
+
+
+def open_model(name: str, built_in: str, read: Callable[[Folder], Model]) -> Model:
+    """What a `model` key names: "tiny", or a folder of the same model_type as the tiny model `built_in`."""
+    if is_tiny(name):
+        model: Model = _read_once(read, built_in)
+        return model
+    try:
+        folder, wanted = open_folder(name), tiny(built_in).config["model_type"]
+        if (kind := folder.config["model_type"]) != wanted:
+            raise InputError(f'Its model_type is {quoted(kind)}, not "{wanted}".')
+        return read(folder)
+    except InputError as error:
+        raise InputError(f'model {quoted(name)} is not "tiny", and cannot be opened as a folder. {error}') from None
+
+
+def is_tiny(name: str) -> bool:
+    return name.strip().lower() == "tiny"
+
+
+@cache
+def _read_once(read: Callable[[Folder], Any], built_in: str) -> Any:
+    return read(tiny(built_in))
 
 
 def open_folder(name: str | Path) -> Folder:

@@ -2,22 +2,17 @@
 
 import math
 from collections.abc import Sequence
-from functools import cache
 from typing import NamedTuple
 
-import numpy as np
-
 from engine.arrays import Array, softmax
-from engine.errors import InputError, quoted
+from engine.errors import InputError
 from engine.inputs import END, START
-from engine.tiny.folder import Folder, open_folder, tiny
-from engine.tiny.words import SPECIALS, Vocabulary
+from engine.tiny.folder import Folder, open_model
+from engine.tiny.words import Vocabulary
 from engine.transformer.beam import NextTokens
 from engine.transformer.kernels import BlockRun, linear, run_stack
 from engine.transformer.positional_encoding import sinusoids
 from engine.transformer.weights import Block, FeedForward, Heads, Linear, Norm
-
-MOST_IN_DOUBLE = 1_000_000  # weights; a larger model is run in single precision, and so is not copied
 
 
 class Side(NamedTuple):
@@ -72,46 +67,24 @@ def next_words(model: Translator, source: Sequence[str]) -> NextTokens:
 
 def open_translator(name: str) -> Translator:
     """The built-in model, or a folder that engine.training wrote."""
-    if name.strip().lower() == "tiny":
-        return _built_in()
-    try:
-        return _Reader(open_folder(name)).translator()
-    except InputError as error:
-        raise InputError(f'model {quoted(name)} is not "tiny", and cannot be opened as a folder. {error}') from None
+    return open_model(name, "transformer", _stored)
 
 
-@cache
-def _built_in() -> Translator:
-    return _Reader(tiny("transformer")).translator()
+def _stored(folder: Folder) -> Translator:
+    return _Reader(folder).translator()
 
 
 class _Reader:
     """Tensors have the names that torch's encoder and decoder layers give them."""
 
     def __init__(self, folder: Folder) -> None:
-        self.folder = folder
-        if (kind := folder.config["model_type"]) != "transformer":
-            raise InputError(f'Its model_type is {quoted(kind)}, not "transformer".')
-        self.width, self.hidden, self.heads, self.depth = map(self.size, ("d_model", "d_ff", "heads", "layers"))
+        self.folder, self.tensor = folder, folder.tensor
+        self.width, self.hidden, self.heads, self.depth = map(folder.size, ("d_model", "d_ff", "heads", "layers"))
         if self.width % self.heads:
             raise InputError(f"Its {self.heads} heads do not divide its width, {self.width}.")
         self.eps = folder.config.get("layer_norm_eps", Norm().eps)
         if not isinstance(self.eps, float) or not 0 < self.eps < 1:
             raise InputError("Its config.json needs a number between 0 and 1 for layer_norm_eps.")
-        is_small = sum(tensor.size for tensor in folder.tensors.values()) <= MOST_IN_DOUBLE
-        self.precision = np.float64 if is_small else np.float32
-
-    def size(self, key: str) -> int:
-        size = self.folder.config.get(key)
-        if not isinstance(size, int) or size < 1:
-            raise InputError(f"Its config.json needs a whole number above 0 for {key}.")
-        return size
-
-    def tensor(self, name: str, *shape: int) -> Array:
-        tensor = self.folder.tensors.get(name)
-        if tensor is None or tensor.shape != shape or not np.isfinite(tensor).all():
-            raise InputError(f"Its weights need {name}, of {' × '.join(map(str, shape))} finite numbers.")
-        return tensor.astype(self.precision, copy=False)
 
     def linear(self, prefix: str, outputs: int, inputs: int) -> Linear:
         return Linear(self.tensor(f"{prefix}weight", outputs, inputs), self.tensor(f"{prefix}bias", outputs))
@@ -133,9 +106,7 @@ class _Reader:
         return Block(self.attention(f"{name}.self_attn"), net, norms, cross, causal=decodes)
 
     def side(self, stack: str, language: str) -> Side:
-        words = Vocabulary(self.folder.lines(f"{language}_vocab.txt"))
-        if words.words[: len(SPECIALS)] != SPECIALS or len(words.index) < len(words):
-            raise InputError(f"Its {language}_vocab.txt must start with {' '.join(SPECIALS)}, and repeat no word.")
+        words = self.folder.vocabulary(f"{language}_vocab.txt")
         embeddings = self.tensor(f"{language}_embedding.weight", len(words), self.width)
         return Side(words, embeddings, [self.block(f"{stack}.{n}", stack == "decoder") for n in range(self.depth)])
 
