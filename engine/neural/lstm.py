@@ -1,36 +1,33 @@
 """Long short-term memory: a cell state, and three gates that guard it."""
 
-from collections.abc import Callable
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from pydantic import Field
 
 from engine.algorithm import Algorithm, Ask
-from engine.arrays import Array, clean_sum, or_zeros, sigmoid
+from engine.arrays import Array, or_zeros
 from engine.core import (
     Axis,
-    Cell,
     Expr,
     Grid,
     Slip,
     Step,
     Table,
     Trace,
-    call,
     forget,
     instead,
     misread,
-    over,
     skip,
     swap,
     together,
 )
 from engine.inputs import Matrix, Problem, Tokens, Vector, at_most, check_length
+from engine.neural.lstm_layer import GATES, Lstm, LstmTables, lstm
+from engine.neural.units import named_axis
 from engine.sampling import small_matrix, small_vector
 
-GATES = "fico"
 MOST_STEPS = 1_000
 MOST_PRODUCTS = 20_000_000
 
@@ -64,30 +61,6 @@ class LstmProblem(Problem):
         at_most(MOST_PRODUCTS, len(self.x) * units * (units + width), "The rows of x times the cells of w_f")
 
 
-class States(NamedTuple):
-    joined: Array  # (time, unit + feature)
-    net: Array  # (time, gate, unit), before the activations
-    gates: Array  # (time, gate, unit): f, i, c, o
-    kept: Array  # (time, unit), like the rest
-    added: Array
-    cell: Array
-    hidden: Array
-
-
-def lstm(x: Array, weights: Array, biases: Array, h: Array, cell: Array) -> States:
-    """`weights` is (gate, unit, unit + feature), in the order forget, input, candidate, output."""
-    history = []
-    for x_t in x:
-        joined = np.concatenate([h, x_t])
-        net = clean_sum(np.dstack([weights * joined, biases]))  # W·[h, x] + b
-        f, i, c, o = sigmoid(net[0]), sigmoid(net[1]), np.tanh(net[2]), sigmoid(net[3])
-        kept, added = f * cell, i * c
-        cell = clean_sum(np.stack([kept, added], axis=-1))  # kept + added
-        h = o * np.tanh(cell)
-        history.append((joined, net, (f, i, c, o), kept, added, cell, h))
-    return States(*map(np.array, zip(*history, strict=True)))
-
-
 def trace(problem: LstmProblem) -> Trace:
     size, width = len(problem.w_f), len(problem.x[0])
     weights = np.array([getattr(problem, f"w_{gate}") for gate in GATES])
@@ -96,84 +69,19 @@ def trace(problem: LstmProblem) -> Trace:
     run = lstm(np.array(problem.x), weights, biases, *starts)
 
     times = Axis.numbered("time", problem.words or len(problem.x))
-    # A lone unit gets no axis, so that its cells read f(2), not f(2, 1). Rules take it as *u: one position or none.
-    units = [Axis.numbered("unit", size)] if size > 1 else []
-    unit = slice(None) if units else 0
-    gates = Axis("gate", list(GATES), ["forget f", "input i", "candidate c", "output o"])
-    inputs = [f"x{d + 1}" for d in range(width)]
-    features = Axis("feature", [str(d + 1) for d in range(width)], problem.features or inputs, is_numbered=True)
-    outputs = [f"h{u + 1}" for u in range(size)] if units else ["h"]
-    slots = Axis("slot", outputs + inputs, outputs + (problem.features or inputs))
+    units = Axis.numbered("unit", size) if size > 1 else None
+    features = named_axis("feature", width, problem.features, "x")
 
-    def in_key(key: str, u: tuple[int, ...]) -> tuple[str | int, ...]:
-        return (key, *(u or [0]))
+    def start(name: str, values: Array, about: str) -> Table:
+        axes, held = ([units], values) if units else ([], values[0])
+        return Table(name, axes, held, about=f"{about} before the first step", key=lambda u=0: (name.lower(), u))
 
     x = Table("x", [times, features], problem.x, about="feature {1} of input {0}", key="x")
-    w = Table(
-        "W",
-        [gates, *units, slots],
-        weights[:, unit],
-        about="the weight that {0} of unit {1} gives to {2}" if units else "the weight that {0} gives to {1}",
-        form="W{0}({1}, {2})" if units else "W{0}({1})",
-        key=lambda g, *rest: (*in_key(f"w_{GATES[g]}", rest[:-1]), rest[-1]),
-    )
-    b = Table(
-        "b",
-        [gates, *units],
-        biases[:, unit],
-        about="the bias of {0}",
-        form="b{0}({1})" if units else "b{0}",
-        heading="bias",
-        key=lambda g, *u: in_key(f"b_{GATES[g]}", u),
-    )
-    h0 = Table("h0", units, starts[0][unit], about="the output before the first step", key=lambda *u: in_key("h0", u))
-    c0 = Table("C0", units, starts[1][unit], about="the cell before the first step", key=lambda *u: in_key("c0", u))
-
-    def h_before(t: int, *u: int) -> Cell:
-        return h[t - 1, *u] if t else h0[u]
-
-    def cell_before(t: int, *u: int) -> Cell:
-        return cell[t - 1, *u] if t else c0[u]
-
-    def h_slot(t: int, k: int) -> Cell:
-        return h_before(t, k) if units else h_before(t)
-
-    def per_unit(name: str, heading: str, values: Array, rule: Callable[..., Expr], about: str, **how: Any) -> Table:
-        return Table(name, [times, *units], values[:, unit], rule, about=about, heading=heading, **how)
-
-    def gate(g: int, about: str) -> Table:
-        activation = "tanh" if GATES[g] == "c" else "sigmoid"
-        return per_unit(
-            GATES[g],
-            gates.caption(g),
-            run.gates[:, g],
-            lambda t, *u: call(activation, net[t, g, *u]),
-            about,
-            shade="bar" if activation == "sigmoid" else "",
-        )
-
-    joined = Table(
-        "z",
-        [times, slots],
-        run.joined,
-        lambda t, k: h_slot(t, k) if k < size else x[t, k - size],
-        about="part of the joined vector [h, x] at time {0}",
-    )
-    net = Table(
-        "net",
-        [times, gates, *units],
-        run.net[:, :, unit],
-        lambda t, g, *u: over("sum", "k", slots, lambda k: w[g, *u, k] * joined[t, k]) + b[g, *u],
-        about="the weighted sum for {1} at time {0}, before its activation",
-    )
-    f, i = gate(0, "the share of the old cell that is kept"), gate(1, "the share of the candidate that is let in")
-    c, o = gate(2, "the new memory on offer, from −1 to 1"), gate(3, "the share of the cell that is shown")
-    kept = per_unit(
-        "kept", "kept", run.kept, lambda t, *u: f[t, *u] * cell_before(t, *u), "what survives of the old cell"
-    )
-    added = per_unit("added", "added", run.added, lambda *at: i[at] * c[at], "what is written into the cell")
-    cell = per_unit("C", "cell C", run.cell, lambda *at: kept[at] + added[at], "the cell state after time {0}")
-    h = per_unit("h", "output h", run.hidden, lambda *at: o[at] * call("tanh", cell[at]), "the output at time {0}")
+    h0, c0 = start("h0", starts[0], "the output"), start("C0", starts[1], "the cell")
+    reads = (lambda t, d: x[t, d]), (lambda *u: h0[u]), (lambda *u: c0[u])
+    layer = LstmTables(Lstm(weights, biases), run, times, units, *reads, features=problem.features, keyed=True)
+    joined, net, f, i, c, o, kept, added, cell, h = layer.tables
+    w, b = layer.w, layer.b
 
     steps = [Step("Four small layers read the same joined vector [h, x]. Each has its own weights.", w)]
     for t in range(len(times)):
@@ -189,7 +97,7 @@ def trace(problem: LstmProblem) -> Trace:
         ]
 
     def x_first(t: int, k: int) -> Expr:
-        return x[t, k] if k < width else h_slot(t, k - width)
+        return x[t, k] if k < width else layer.h_slot(t, k - width)
 
     slips = [
         Slip(
@@ -221,7 +129,7 @@ def trace(problem: LstmProblem) -> Trace:
         Slip(
             "h-for-cell",
             "That keeps a share of the previous output h. The forget gate acts on the previous cell C.",
-            instead(kept, lambda t, *u: f[t, *u] * h_before(t, *u)),
+            instead(kept, lambda t, *u: f[t, *u] * layer.h_before(t, *u)),
         ),
         Slip(
             "x-first",
@@ -232,14 +140,13 @@ def trace(problem: LstmProblem) -> Trace:
         ),
         Slip("no-bias", "The bias is missing from the weighted sum.", forget(b)),
     ]
-    layers = units[0] if units else None
     views = [
-        Grid("gates", [f, i, c, o, kept, added, cell, h], across=True, layers=layers),
-        Grid("weights", [w, b], layers=layers),
+        Grid("gates", [f, i, c, o, kept, added, cell, h], across=True, layers=units),
+        Grid("weights", [w, b], layers=units),
         Grid("inputs x", [x], across=True),
         Grid("start", [h0, c0]),
         Grid("joined", [joined], across=True),
-        Grid("sums", [net], across=True, layers=layers),
+        Grid("sums", [net], across=True, layers=units),
     ]
     tables = {"forget_gate": f, "input_gate": i, "candidate": c, "output_gate": o, "cell": cell, "hidden": h}
     # A result is a vector per time step, however many units there are.

@@ -32,12 +32,13 @@ from engine.errors import InputError
 from engine.inputs import Matrix, Vector, at_most
 from engine.neural import lstm
 from engine.neural.gradient_flow import flow_tables, lstm_gradients
+from engine.neural.lstm_layer import GATES
 from engine.neural.recurrence import RecurrentProblem, Unrolled, unroll
 from engine.neural.units import SPOKEN, check_bounded, slope, slope_at
 
 MOST_STEPS = 200
 LOWEST_PLOTTED = 1e-30
-LSTM_KEYS = {f"{kind}_{gate}" for kind in "wb" for gate in lstm.GATES} | {"h0", "c0"}
+LSTM_KEYS = {f"{kind}_{gate}" for kind in "wb" for gate in GATES} | {"h0", "c0"}
 
 
 class GradientProblem(RecurrentProblem):
@@ -56,7 +57,7 @@ class GradientProblem(RecurrentProblem):
         at_most(MOST_STEPS, len(self.x), "The rows of x")
         super().check()
         given = sorted(key for key in LSTM_KEYS if getattr(self, key))
-        if given and (missing := [f"w_{gate}" for gate in lstm.GATES if f"w_{gate}" not in given]):
+        if given and (missing := [f"w_{gate}" for gate in GATES if f"w_{gate}" not in given]):
             raise InputError(f"{given[0]} belongs to an LSTM, which also needs {', '.join(missing)}.")
 
     def rival(self) -> lstm.LstmProblem | None:
