@@ -77,6 +77,7 @@ _ENTRIES = {
     "rnn": ("Recurrent network", "neural.rnn"),
     "vanishing-gradient": ("Vanishing gradient", "neural.vanishing_gradient"),
     "lstm": ("LSTM", "neural.lstm"),
+    "seq2seq": ("Sequence to sequence", "neural.seq2seq"),
     "cnn": ("Convolutional network", "neural.cnn"),
     "attention": ("Dot-product attention", "transformer.attention"),
     "self-attention": ("Self-attention", "transformer.self_attention"),
@@ -92,6 +93,7 @@ _ENTRIES = {
     "checkpoint-averaging": ("Checkpoint averaging", "transformer.checkpoint_averaging"),
     "bpe": ("Byte-pair encoding", "transformer.bpe"),
     "beam-search": ("Beam search", "transformer.beam_search"),
+    "elmo": ("ELMo", "contextual.elmo"),
 }
 TITLES = {name: title for name, (title, _) in _ENTRIES.items()}
 

@@ -50,6 +50,7 @@ VARIATIONS = {
     ],
     "noisy-channel": [{"language_model": None, "corpus": "I am hungry"}],
     "phrase-decode": [{"phrases": None, "pairs": "la casa verde ||| the green house", "distortion": "textbook"}],
+    "seq2seq": [{"attention": True, "text": "the zebra sleeps", "held_out": 1}],
     "attention": [{"scaled": True, "causal": True}],
     "positional-encoding": [{"combine": "concat"}],
     "beam-search": [{"text": "small birds"}],
