@@ -43,7 +43,7 @@ def _decoding(train: Path, test: Path) -> tuple[float, float, float, float]:
     peer.startprob_, peer.transmat_ = tagger.start, a
     peer.emissionprob_ = np.vstack([b, 1 - b.sum(axis=0)]).T  # a spare word makes each row sum to 1
     jobs = [
-        lambda: decode(lengths, log(tagger.start), log(a), log(b)[numbers], np.zeros(len(a))),
+        lambda: decode(lengths, log(tagger.start), log(a), log(b).take(numbers, axis=0), np.zeros(len(a))),
         lambda: peer.decode(numbers[:, None], lengths)[1],
         lambda: tagger.tag(sentences),
     ]

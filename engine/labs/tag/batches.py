@@ -9,6 +9,7 @@ import numpy as np
 from engine.arrays import Array, first_best
 
 CACHED_MOVES = 100_000  # sentences × tags² in a step of decoding, which then stays in the processor's cache
+NEVER = -1e30  # stands for ln 0, since a product of matrices warns of infinities
 
 
 class Batch(NamedTuple):
@@ -36,9 +37,12 @@ def batches(lengths: Sequence[int], size: int) -> Iterator[Batch]:
 def _viterbi(batch: Batch, start: Array, move: Array, best: Array) -> Array:
     """`best` (tag, row) comes holding the emissions. Pointers are worked out only along the winning paths."""
     best[:, batch.times[0]] += start[:, None]
+    # (move, 1) · (1, cell) is move + cell. As a product of matrices, it takes half the time of broadcasting.
+    moves, cells = np.stack([move, np.ones_like(move)], axis=2), np.ones((len(move), 2, len(batch.lasts)))
     for before, now in pairwise(batch.times):
-        going_on = best[:, None, before.start : before.start + now.stop - now.start]
-        best[:, now] += (going_on + move[:, :, None]).max(axis=0)
+        going_on = now.stop - now.start
+        cells[:, 1, :going_on] = best[:, before.start : before.start + going_on]
+        best[:, now] += (moves @ cells[:, :, :going_on]).max(axis=0)
     path, later = np.empty(len(batch.tokens), dtype=int), np.empty(0, dtype=int)
     for now in reversed(batch.times):
         best[:, now.start : now.start + len(later)] += move[:, later]
@@ -49,8 +53,9 @@ def _viterbi(batch: Batch, start: Array, move: Array, best: Array) -> Array:
 def decode(lengths: Sequence[int], start: Array, move: Array, emit: Array, end: Array) -> Array:
     """The best tag of each token of the running text. All weights are logs, and `emit` is (token, tag)."""
     tags = np.empty(len(emit), dtype=int)
+    start, move, end = (np.maximum(logs, NEVER) for logs in (start, move, end))
     for batch in batches(lengths, max(CACHED_MOVES // move.size, 16)):
-        best = emit[batch.tokens].T.copy()
+        best = np.maximum(emit.take(batch.tokens, axis=0).T, NEVER, order="C")
         best[:, batch.lasts] += end[:, None]
         tags[batch.tokens] = _viterbi(batch, start, move, best)
     return tags

@@ -114,7 +114,9 @@ class HmmTagger:
         return np.asarray(b)
 
     def lattice(self, words: Sequence[str]) -> Lattice:
-        return Lattice(log(self.start), log(self.a), log(self.emissions(words)), log(self.end))
+        rows = {word: at for at, word in enumerate(dict.fromkeys(words))}
+        emit = log(self.emissions(list(rows))).take(np.fromiter(map(rows.get, words), int, len(words)), axis=0)
+        return Lattice(log(self.start), log(self.a), emit, log(self.end))
 
     def tag(self, sentences: Sequence[Sequence[str]]) -> list[list[str]]:
         lengths = list(map(len, sentences))

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from hmmlearn.hmm import CategoricalHMM
 
+from engine.arrays import log
 from engine.jobs.watch import Watch
 from engine.labs import registry
 from engine.labs.finished import typed
@@ -50,6 +51,11 @@ def test_batched_decoding_finds_the_paths_that_hmmlearn_finds():
     assert entered.sum() + emit[np.arange(len(path)), path].sum() == pytest.approx(
         peer.decode(words[:, None], lengths)[0], rel=1e-12
     )
+
+
+def test_decoding_goes_round_what_is_impossible():
+    move, emit = log(np.array([[0, 1], [0.5, 0.5]])), log(np.array([[0.9, 0.1], [0.9, 0.1], [1, 0]]))
+    assert decode([3], np.zeros(2), move, emit, np.zeros(2)).tolist() == [0, 1, 0]
 
 
 def _loss_by_enumeration(model, scores, moves, tags):
