@@ -51,8 +51,18 @@ class TranslationTables:
         text = written(word for word in self.writes if word != END)
 
         def written_rule(i: int) -> Expr:
-            return stated(self.writes[i], self._choice(i), [self.next.word_p[i, 0], every[i, ids[i]]])
+            other = [every[i, ids[i]]] * (self.writes[i] != self.next.word[i, 0].value)
+            return stated(self.writes[i], self._choice(i), [self.next.word_p[i, 0], *other])
 
+        heaviest = [str(self.source.token[j].value) for j in self.alignment.values.argmax(axis=1)]
+        self.looks = Table(
+            "looks",
+            [positions],
+            heaviest,
+            lambda i: stated(heaviest[i], "The largest weight in its row", self.alignment.part(i).cells()),
+            about="the source token that position {0} attends to most",
+            heading="looks at",
+        )
         self.written: Table = Table(
             "writes", [positions], self.writes, written_rule, about="the token that position {0} writes"
         )
@@ -93,7 +103,7 @@ class TranslationTables:
             Grid("source", [self.source.typed, self.source.token, self.encoder.id]),
             Grid("alignment", [self.alignment]),
             self.next.likeliest,
-            Grid("output", [self.reads, self.decoder.id, self.written, self.p]),
+            Grid("output", [self.reads, self.decoder.id, self.looks, self.written, self.p]),
             Grid("result", [self.text, self.probability]),
         ]
 
@@ -119,6 +129,7 @@ class TranslationTables:
                 "The embedding is multiplied by √d, so that it is not drowned, and the position's sinusoids are added.",
                 side.x,
                 side.encoding,
+                focus=side.x[1, 0],
             ),
             Step(
                 "Encoder block 1: in each head, every token attends to all the tokens. Then add and norm.",
@@ -147,11 +158,11 @@ class TranslationTables:
     def _decoding(self, i: int) -> list[Region]:
         stack = self.decoder.stack
         parts = [part for n in range(stack.depth) for part in stack.parts(n)]
-        return [self.alignment.part(i), *stack.at_position(i, parts)]
+        return [self.alignment.part(i), self.looks.part(i), *stack.at_position(i, parts)]
 
     def _looked_at(self, i: int) -> tuple[Cell, str]:
         (j,) = peak(self.alignment.values[i])
-        return self.alignment[i, j], f'looks most at "{self.source.token[j]}"'
+        return self.alignment[i, j], f'looks most at "{self.looks[i]}"'
 
     def _first_word(self) -> list[Step]:
         focus, looks = self._looked_at(0)

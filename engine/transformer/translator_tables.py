@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.arrays import Array
-from engine.core import Axis, Expr, Grid, Region, Slip, Table, call, const, forget, instead, over, pick, stated
+from engine.core import Axis, Cell, Expr, Grid, Region, Slip, Table, call, const, forget, instead, over, pick, stated
 from engine.core.slips import Rewrite, together
 from engine.transformer.layered import Rows
 from engine.transformer.positional_encoding import angle_rule, wave
@@ -132,7 +132,7 @@ class NextWordTables:
             "softmax",
             self.logit.axes,
             self.logs,
-            lambda i, word: call("exp", self.logit[i, word]) / self.total[i],
+            lambda i, word: self._share(self.logit[i, word]),
             about="the probability that {1} follows position {0}",
             kind="probability",
             logs=True,
@@ -148,7 +148,7 @@ class NextWordTables:
             "guess_logit",
             ranked,
             np.take_along_axis(logits, order, 1),
-            lambda i, rank: self.logit[i, order[i, rank]],
+            lambda i, rank: logit_rule(i, int(order[i, rank])),
             about="the logit of the word in place {1}",
             heading="logit",
         )
@@ -156,7 +156,7 @@ class NextWordTables:
             "guess_p",
             ranked,
             np.take_along_axis(self.logs, order, 1),
-            lambda i, rank: call("exp", self.word_logit[i, rank]) / self.total[i],
+            lambda i, rank: self._share(self.word_logit[i, rank]),
             about="the probability of the word in place {1}",
             heading="p",
             kind="probability",
@@ -164,6 +164,10 @@ class NextWordTables:
             shade="bar",
         )
         self.likeliest = Grid("next word", [self.word, self.word_logit, self.word_p], layers=positions)
+
+    def _share(self, logit: Cell) -> Expr:
+        share = call("exp", logit) / self.total[logit.index[0]]
+        return share.because("The logit shows rounded, and exp magnifies that") if abs(logit.number) >= 10 else share
 
     def scores(self, i: int) -> list[Region]:
         return [table.part(i) for table in (self.word_logit, self.word, self.logit)]
