@@ -1,11 +1,15 @@
 import pytest
 
 from engine import catalog
+from engine.core.explain import Explanation
+from engine.core.formula import Piece
 from lessons.walkthrough import Walkthrough
 from tests.driving import Learner
 from tui import keymap
 from tui.screens.explore import ExploreScreen
 from tui.screens.lesson import LessonScreen
+from tui.text import plain
+from tui.views import explanation
 
 AWKWARD = ["[CLS]", "[a-z]+", "[/s]", "<UNK>", "[@click=app.quit]x[/]"]
 
@@ -176,3 +180,9 @@ def test_no_context_binds_a_key_twice():
     for context, actions in keymap.KEYMAP.items():
         keys = [key for binding in actions.values() for key in binding.keys]
         assert len(keys) == len(set(keys)), context
+
+
+def test_notes_that_overflow_are_cut_and_the_result_shows_once():
+    told = Explanation("x", "a number", "= 7", [Piece("a + b")], notes=[f"Note {n}" for n in range(9)])
+    text = "\n".join(map(plain, explanation.draw(told, 80, 6)))
+    assert text.count("= 7") == 1 and text.count("\n") == 5 and text.endswith("…")

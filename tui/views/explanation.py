@@ -31,6 +31,8 @@ def draw(told: Explanation, width: int, height: int, picked: Cell | None = None)
     lines = laid_out(working)
     if len(lines) > height and len(working) > 2:
         lines = laid_out(working[:2])
+    if len(lines) - len(notes) < height < len(lines):  # only the later notes overflow
+        lines = [*lines[: height - 1], [Span("    …", "dim")]]
     if len(lines) > height:
         tail = _hanging(ending, width)[: max(height - 2, 1)]
         lines = [*lines[: max(height - len(tail) - 1, 0)], [Span("    …", "dim")], *tail]
