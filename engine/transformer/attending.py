@@ -153,7 +153,11 @@ class AttentionTables:
                     self.row_sum.part(0, i),
                     focus=self.weight[best],
                 ),
-                Step("The output is the values, mixed in those shares.", self.output.part(0, i)),
+                Step(
+                    "The output is the values, mixed in those shares.",
+                    self.output.part(0, i),
+                    focus=self.output[0, best[1], abs(self.runs[0].output[best[1]]).argmax()],
+                ),
             ]
         return steps
 

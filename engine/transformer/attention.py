@@ -12,7 +12,7 @@ from engine.core import Axis, Expr, Grid, Slip, Step, Table, Trace, call, const,
 from engine.inputs import Matrix, Problem, Tokens, at_most, check_length
 from engine.sampling import small_matrix
 from engine.transformer.attending import LARGE_SCORE, STEPPED_QUERIES, AttentionTables, attention
-from engine.transformer.layered import Layered
+from engine.transformer.layered import Layered, peak
 
 MOST_POSITIONS, MOST_COLUMNS = 512, 1_024
 
@@ -99,17 +99,22 @@ class _InFull(AttentionTables):
             best = (i or 0, self.runs[0].weights[i or 0].argmax())
 
             def step(caption: str, table: Table, *more: Table, i: int | None = i, best: Any = best) -> Step:
-                focus = table[(*best, self.v.table.values[best[1]].argmax())[: len(table.axes)]]
-                return Step(caption, *(each.part(i) for each in (table, *more)), focus=focus)
+                return Step(caption, *(each.part(i) for each in (table, *more)), focus=table[best])
 
+            j, d = peak(abs(self.runs[0].weights[best[0], :, None] * self.v.table.values))
+            weighing = "Each value is multiplied by the weight that its key earned."
             met, score = f"{who} is dotted with every key. A large product is a good match.", self.score.table
             scaling = "Dividing by √d_k keeps long vectors from giving extreme scores."
             steps += [step(met, self.product), step(scaling, score)] if self.scaled else [step(met, score)]
             steps += [
                 step("exp makes every score positive, and widens the gaps. Z is their total.", self.exp, self.total),
                 step("Dividing by the total gives shares that sum to 1.", self.weight.table, self.row_sum.table),
-                step("Each value is multiplied by the weight that its key earned.", self.share),
-                Step("Their sum is the output. It has the size of a value.", self.output.part(0, i)),
+                Step(weighing, self.share.part(i), focus=self.share[best[0], j, d]),
+                Step(
+                    "Their sum is the output. It has the size of a value.",
+                    self.output.part(0, i),
+                    focus=self.output[0, best[0], d],
+                ),
             ]
         return steps
 

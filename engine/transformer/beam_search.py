@@ -14,7 +14,6 @@ from engine.inputs import END, START, LabelledTable, at_most, check_distribution
 from engine.inputs.fields import SUM_TOLERANCE, Line
 from engine.sampling import tenths
 from engine.transformer.beam import Prefix, extensions, length_penalty, ranked, search
-from engine.transformer.beam_rounds import written
 from engine.transformer.beam_tables import BeamProblem, BeamTables
 from engine.transformer.translator import next_words, open_translator
 from engine.transformer.typed_words import WHICH_MODEL, SourceTables, notes_on, words_in
@@ -77,9 +76,8 @@ def _translated(problem: BeamSearchProblem, text: str) -> Trace:
     source, after = SourceTables(words, model.encoder.words), cache(next_words(model, words))
 
     def told(prefix: Prefix, token: str) -> Expr:
-        reason = f'What the transformer gives to "{token}" after "{written(prefix)}"'
-        working = "To see its working, give transformer this text, and these words as its target"
-        return stated(after(prefix)[token], f"{reason}. {working}", source.token.cells())
+        reason = "From the model's softmax. For its working, run transformer with these tokens as the target"
+        return stated(after(prefix)[token], reason, source.token.cells())
 
     beam = BeamTables(after, problem, told)
     return Trace(

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import Field
 
-from engine.core import Grid, Step, Table, Trace
+from engine.core import Given, Grid, Step, Table, Trace
 from engine.core.numbers import as_value, show
 from engine.errors import InputError
 from engine.inputs import Matrix, Number, Vector, check_length
@@ -20,6 +20,8 @@ from engine.transformer.stacking import StackTables
 from engine.transformer.weights import Activation, Block, FeedForward, Heads, Linear, Norm
 
 ACTIVATIONS = {"relu": "ReLU", "gelu": "GELU", "gelu-tanh": "GELU in its tanh form"}
+_NORMS = ("var1", "var2", "var3", "norm1", "norm2", "norm3")
+_LINEAR = ("q", "k", "v", "att", "cross.q", "cross.k", "cross.v", "cross.att", "u", "ff")
 
 
 class BlockProblem(HeadsProblem):
@@ -62,10 +64,14 @@ class BlockProblem(HeadsProblem):
 
     def givens(self) -> list[str]:
         plain = all(value is None for key, value in self if key.startswith(("gamma", "beta")))
+        place = "after each sum" if self.norm == "post" else "before each sublayer"
+        eps = show(as_value(self.eps))
         return [
-            f"The norm comes {'after each sum' if self.norm == 'post' else 'before each sublayer'}; "
-            f"it divides by n, with ε = {show(as_value(self.eps))}{', gain 1 and bias 0' * plain}.",
-            f"The feed-forward net uses {ACTIVATIONS[self.activation]}, and each W has a row per output.",
+            Given(f"The norm comes {place}.", *_NORMS, "sum1", "sum2", "sum3"),
+            Given(f"The norm divides by n, with ε = {eps}{', gain 1 and bias 0' * plain}.", *_NORMS),
+            Given(f"The feed-forward net uses {ACTIVATIONS[self.activation]}.", "h"),
+            Given("Each W has a row per output.", *_LINEAR),
+            Given("Scores are q·k / √d_k." if self.scaled else "Scores are q·k, not scaled.", "score", "cross.score"),
         ]
 
 
@@ -81,13 +87,12 @@ def block_trace(problem: BlockProblem, block: Block, z: Table | None = None) -> 
         results["cross_weights"] = [stack.cross.inner.map_of(0, h) for h in range(stack.cross.inner.number)]
         results["cross_output"] = stack.cross.inner.output.table
         results["after_cross"] = stack.cross.output.table
-    scores = "Scores are q·k / √d_k." if problem.scaled else "Scores are q·k, not scaled."
     return Trace(
         [*(Grid(table.name, [table]) for table in (x, z) if table), *stack.views(), *stack.weight_views()],
         [Step("A block takes a vector for each position, and gives back one of the same size.", x), *stack.steps()],
         {**results, "output": stack.output},
         slips=block_slips(stack),
-        givens=[*problem.givens(), scores, *["Self-attention is causal."] * (block.causal and z is None)],
+        givens=[*problem.givens(), *["Self-attention is causal."] * (block.causal and z is None)],
         notes=problem.notes(),
     )
 

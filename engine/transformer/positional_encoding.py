@@ -150,7 +150,13 @@ def trace(problem: PositionalEncodingProblem) -> Trace:
         is_added = problem.combine == "add"
         how = "added to the embedding" if is_added else "put after the embedding"
         steps.insert(0, Step("An embedding says which word this is, but not where it stands.", x))
-        steps.append(Step(f"The encoding is {how}. The same word now differs from place to place.", results["output"]))
+        steps.append(
+            Step(
+                f"The encoding is {how}. The same word now differs from place to place.",
+                results["output"],
+                focus=results["output"][length - 1, 0],
+            )
+        )
         givens.append(f"It is {how}.")
         if is_added:
             message = "That is the embedding alone, as when the encoding is stacked after it. Here the two are added."
@@ -179,7 +185,7 @@ ALGORITHM = Algorithm(
             "PE",
             "Dimensions 2i and 2i + 1 take the sine and the cosine of p / base^(2i/d), in radians.",
             prompt="Find PE({0}, {1}): dimension {1} of the sinusoidal encoding of position {0}.",
-            where=lambda cell: cell.index[1] > 1,
+            where=lambda cell: cell.index[1] > 1 and abs(cell.number) < 0.95,  # or "1" would pass
             scratch=True,
             settings={"x": None},
         ),

@@ -3,13 +3,21 @@
 from collections.abc import Sequence
 from typing import Any
 
-from engine.core import Axis, Cell, Expr, Grid, Region, Step, Table, over, pick, stated
+from engine.core import Axis, Cell, Expr, Grid, Region, Spans, Step, Table, over, pick, stated
 from engine.inputs import END, START
 from engine.tiny.words import written
 from engine.transformer.layered import peak
 from engine.transformer.translator import Translator, logits_of, run_side
 from engine.transformer.translator_tables import NextWordTables, SideTables, alignment_of
 from engine.transformer.typed_words import SourceTables
+
+
+def _lines(name: str, lines: Sequence[Table | None], about: str, axes: Sequence[Axis] = ()) -> Table:
+    """Copies of a source's and an output's tokens, to be shown as running text, which wraps."""
+    cells = [list(line.cells()) if line else [] for line in lines]
+    axes = axes or [Axis("side", ["source", "output"]), Axis.numbered("position", max(map(len, cells)))]
+    values = [[*(cell.raw for cell in line), *[None] * (len(axes[1]) - len(line))] for line in cells]
+    return Table(name, axes, values, lambda side, i: cells[side][i], about=about)
 
 
 class TranslationTables:
@@ -44,6 +52,8 @@ class TranslationTables:
         self.next = NextWordTables(self.decoder, logits_of(model, decoded.output), reads, top_k)
         self.alignment = alignment_of(self.decoder.stack, writes, *aligned)
         self._output_tables(positions, model.decoder.words.ids(writes))
+        self.pair = _lines("sentence", [self.source.token, self.written], "token {1} of the {0}")
+        self.beneath = _lines("beneath", [None, self.looks], "what token {1} of the {0} looked at most", self.pair.axes)
 
     def _output_tables(self, positions: Axis, ids: list[int]) -> None:
         every, words = self.next.every, self.next.every.axes[1]
@@ -98,13 +108,14 @@ class TranslationTables:
             return f'{self._chooser} takes "{word}", the likeliest'
         return f'{self._chooser} takes "{word}", though "{favourite}" is likelier here'
 
-    def outline(self) -> list[Grid]:
+    def outline(self) -> list[Grid | Spans]:
         return [
             Grid("source", [self.source.typed, self.source.token, self.encoder.id]),
             Grid("alignment", [self.alignment]),
             self.next.likeliest,
             Grid("output", [self.reads, self.decoder.id, self.looks, self.written, self.p]),
             Grid("result", [self.text, self.probability]),
+            Spans("sentences", self.pair, self.beneath),
         ]
 
     def inner_views(self) -> list[Grid]:
@@ -115,8 +126,14 @@ class TranslationTables:
     def steps(self) -> list[Step]:
         later = (step for i in range(1, len(self.writes)) for step in self._later_word(i))
         ending = "The output ends at" + (f" {END}." if self.writes[-1] == END else " max_length, unfinished.")
-        last = Step(f"{ending} Its probability is the product of its steps.", self.probability, self.text)
-        return [*self._encoding(), *self._first_word(), *later, last]
+        whole = "The two sentences. Beneath each word of the output is the token that was looked at most."
+        return [
+            *self._encoding(),
+            *self._first_word(),
+            *later,
+            Step(f"{ending} Its probability is the product of its steps.", self.probability, self.text),
+            Step(whole, self.pair, self.beneath, focus=self.pair[1, 0]),
+        ]
 
     def _encoding(self) -> list[Step]:
         side, stack = self.encoder, self.encoder.stack
