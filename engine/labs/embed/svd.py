@@ -1,6 +1,6 @@
 """Counts, PPMI and a truncated SVD, all without the cells that are 0."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Literal
 
 import numpy as np
@@ -39,18 +39,32 @@ def ppmi(counts: Rows, alpha: float) -> Rows:
     )
 
 
+def _times(a: Rows) -> Callable[[Array], Array]:
+    """The product with a vector. For rows as long as these, it is twice as fast as `Rows.scores`."""
+    filled = np.flatnonzero(np.diff(a.starts))
+
+    def product(vector: Array) -> Array:
+        terms, result = vector.take(a.columns), np.zeros(len(a))
+        terms *= a.values
+        result[filled] = np.add.reduceat(terms, a.starts[filled])
+        return result
+
+    return product
+
+
 def truncated(a: Rows, k: int, rng: np.random.Generator, watch: Watch) -> tuple[Array, Array]:
     """The first k columns of U, and their σ: the leading eigenpairs of AAᵀ, by Lanczos's method.
 
     Each step multiplies the last vector by AAᵀ and keeps what is new in the product. In the basis that grows so,
     AAᵀ is a small matrix, whose leading eigenpairs soon agree with the real ones.
     """
+    forth, back = _times(a), _times(Rows.summed(a.columns, a.rows, a.values, a.width, len(a)))
     most = min(len(a), 5 * k + 100)
     basis, small = np.zeros((most, len(a))), np.zeros((most, most))
     new, size = rng.normal(size=len(a)), 0
     for size in (step + 1 for step in watch.steps(most, "Decomposing")):
         basis[size - 1], known = new / np.linalg.norm(new), basis[:size]
-        new = product = a.scores(a.totals(known[-1:]))[0]
+        new = product = forth(back(known[-1]))
         for _ in range(2):  # once leaves rounding errors, which would grow into copies of the first eigenvector
             shares = known @ new
             small[size - 1, :size] += shares
