@@ -52,6 +52,7 @@ class Task:
     reads: str  # the forms that its files may have
     shipped: Shipped
     shipped_test: Shipped = ()
+    usual_test: str = "taken from the training data"  # with no test file, and no shipped one that applies
     prompt: str = "Your sentence"
     opens_on: Callable[[Item], int] = lambda item: 0  # a place along the first axis of a model's `opens_at`
     # The fields of an Item that a list shows, with their headings.

@@ -162,3 +162,8 @@ def test_a_question_can_be_typed_and_stepped_through(learner):
     assert "Answer: Jane Austen" in learner.words
     learner.press("enter")
     assert learner.shell.screen.stepping.walk.run.trace.result["answer"] == "Jane Austen"
+
+
+def test_a_lab_that_holds_nothing_out_says_what_it_tests_on(learner):
+    learner.open(lab_screen(learner.shell, "embed", "svd"))
+    assert "no file: the built-in table" in learner.words

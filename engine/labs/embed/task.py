@@ -106,6 +106,7 @@ TASK = Task(
     metrics={"spearman": "how well the cosines put the rated pairs in order: 1 is perfect, and 0 is chance"},
     reads="plain text and Project Gutenberg books; as the test, a table with two words and a rating on each line",
     shipped=[_DATA / "everyday.txt"],
+    usual_test="the built-in table of English word pairs",
     prompt="A word, or two to compare",
     columns={"text": "pair", "expected": "rating", "predicted": "cosine"},
 )

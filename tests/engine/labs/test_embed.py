@@ -192,6 +192,11 @@ def test_a_table_is_read_as_people_save_it(text):
     assert read_ratings(Source("t", text), "", []) == PAIRS
 
 
+def test_accents_match_however_the_table_spells_them():
+    table = pasted("Cafe\u0301 tea 3")
+    assert TASK.read([], [table], EmbedSettings()).test.pairs == [("caf\xe9", "tea", 3)]
+
+
 @pytest.mark.parametrize("column", ["4", "B"])
 def test_the_column_of_ratings_can_be_named(column):
     assert read_ratings(Source("t", "x,y,a,b\ncat,dog,1,2"), column, []) == [("cat", "dog", 2)]

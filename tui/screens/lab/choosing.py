@@ -66,8 +66,9 @@ class Choices:
     def unchosen(self, part: DataPart) -> str:
         if part == "train":
             return "the built-in corpus"
-        is_shipped = registry.load_task(self.task).shipped_test and not self.files["train"]
-        return "the built-in test set" if is_shipped else "no file: taken from the training data"
+        task = registry.load_task(self.task)
+        is_shipped = task.shipped_test and not self.files["train"]
+        return "the built-in test set" if is_shipped else f"no file: {task.usual_test}"
 
     def named(self, part: DataPart) -> str:
         names = (each.name if isinstance(each, Source) else os.path.basename(each) or each for each in self.files[part])
