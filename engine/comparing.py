@@ -119,6 +119,11 @@ class Comparison:
         return [f"To follow {self.preset}: {changed}.", *filter(None, [self.preset.remark])]
 
 
+def first_moved(before: Run, after: Run) -> Pair | None:
+    first = next((preset.result for preset in PRESETS.get(before.algorithm, [])), "")
+    return next((pair for pair in _result_pairs(before, after, first) if pair.differs), None)
+
+
 def _result_pairs(ours: Run, theirs: Run, first: str) -> Iterator[Pair]:
     results, others = ours.trace.results, theirs.trace.results
     names = sorted((name for name in results if name in others), key=lambda name: name != first)

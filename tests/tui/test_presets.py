@@ -68,6 +68,8 @@ def test_going_round_the_presets_loses_no_key(learner):
         learner.press("p")
         seen.append(stepping.walk.run.problem.idf)
     assert seen == ["plus-one", "smooth", "plain"] and "[as given] course sklearn" in learner.words
+    learner.press("p")
+    assert "weights[bit][1] = 0.4197 (was 0.2197)" in learner.words  # (1 + ln 3) / 5, and ln 3 / 5
     learner.press("c")
     assert "TfidfVectorizer()" in learner.text and "makes it" in learner.words
 

@@ -66,7 +66,7 @@ def run(
     if compare and (steps or table is not None):
         raise InputError("--compare goes with --cell, but not with --steps or --table.")
     done, notes = under(None if compare else convention, worked(algorithm, file, settings), settings)
-    _note(notes)
+    _note(notes + ["Add --compare to see both results, and why they differ."] * (bool(convention) and not compare))
     with ticking():
         if compare:
             wanted = None if cell is None else next(iter(find(done.trace, cell)), None)

@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 from itertools import islice
 
 from engine.catalog import Run
-from engine.comparing import Comparison, named
+from engine.comparing import Comparison, Pair, first_moved, named
 from engine.conventions import Convention, conventions, option_as_text, unprompted
 from engine.core import Cell, Trace
 from engine.core.numbers import close, show
@@ -35,7 +35,8 @@ class ConventionsScreen(MenuScreen):
 
     def __init__(self, shell: Shell, stepping: Stepping) -> None:
         super().__init__("Conventions", Menu(self._items))
-        self.shell, self._stepping, self._opened_on = shell, stepping, stepping.trace
+        self.shell, self._stepping, self._opened_on = shell, stepping, stepping.walk.run
+        self._moved: Pair | None = None
         self._used = conventions(stepping.walk.run)
         self._begin_presets()
 
@@ -69,7 +70,7 @@ class ConventionsScreen(MenuScreen):
 
     def _follow(self, outcome: Callable[[], tuple[str, Run, list[str]]]) -> None:
         self._preset, run, notes = outcome()
-        self._stepping.change_to(run)
+        self._change_to(run)
         self._used = conventions(run)
         self.shell.notice = " ".join([*notes, *run.trace.notes])
 
@@ -112,10 +113,14 @@ class ConventionsScreen(MenuScreen):
 
     def _switched(self, convention: Convention, outcome: Callable[[], tuple[object, Run, str]]) -> None:
         value, run, refusal = outcome()
-        self._stepping.change_to(run)
+        self._change_to(run)
         self._list_again(convention, value)
         self._begin_presets()
         self.shell.notice = refusal or self.shell.notice
+
+    def _change_to(self, run: Run) -> None:
+        self._stepping.change_to(run)
+        self._moved = first_moved(self._opened_on, run)
 
     def _list_again(self, switched: Convention, value: object) -> None:
         """The key under the cursor stays, with its options in the same order, so that enter goes round them."""
@@ -147,9 +152,11 @@ class ConventionsScreen(MenuScreen):
         return Frame([*above, [], *(self.menu.draw(width, room) + [[]] * room)[:room], *below])
 
     def _results(self, trace: Trace, width: int) -> list[Line]:
-        watched = [(cell, self._opened_on.twin_of(cell)) for cell in self._watched(trace)]
+        watched = [(cell, self._opened_on.trace.twin_of(cell)) for cell in self._watched(trace)]
         moved = [(cell, old) for cell, old in watched if old and not close(old.value, cell.value)]
         spans = [Span(f"{cell.name} = {cell} (was {old})   ", "changed", cell) for cell, old in moved]
+        if not moved and (pair := self._moved):
+            spans = [Span(f"{pair.name} = {pair.theirs} (was {pair.ours})   ", "changed", pair.theirs)]
         spans += [Span(f"{cell.name} = {cell}   ", "strong", cell) for cell, old in watched if (cell, old) not in moved]
         return [*wrap(spans[:MOST_WATCHED], width), []][:2]
 
