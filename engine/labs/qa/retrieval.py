@@ -11,9 +11,11 @@ from engine.jobs.watch import Watch
 from engine.labs.lab import Model, Parameters
 from engine.labs.qa.answerer import Reply, SearchSettings, Training
 from engine.labs.results import Item, Sheet
+from engine.qa.mentions import wanted_kind
 from engine.qa.retrieval import RetrievalProblem
 from engine.qa.search import Findings, answers_from_text, collection_of, total
 from engine.qa.sources import ABOUT_PASSAGES, ManyPassages
+from engine.qa.words import tokens_of
 
 
 class RetrievalSettings(SearchSettings):
@@ -48,7 +50,8 @@ class Retriever:
             for at in rows
             for each in [fitting[at]]
         ]
-        remark = "The total is the passage's score and the nearness to the question's words."
+        why = "The total is the passage's score plus the nearness." if rows else "The best passages have none."
+        remark = f"Answer type: {wanted_kind(tokens_of(question))[0]}. {why}"
         return Sheet("", ["rank", "candidate", "type", "passage", "near", "total"], cells, remark=remark)
 
     def overview(self) -> list[Sheet]:

@@ -16,6 +16,7 @@ from engine.labs.tag.spans import marks_spans, span_scores
 
 TEST_EVERY = 5
 MOST_TAGS = 200
+MOST_WORDS = 3_000_000
 BATCH = 2_500
 PADDING = 20  # words added to a length, so that neither fragments nor endless sentences head the list of errors
 
@@ -50,6 +51,8 @@ def _sized(sentences: Sequence[TaggedSentence]) -> str:
 
 
 def read(train: Sequence[Source], test: Sequence[Source], settings: TagSettings) -> Data:
+    size = sum(max(source.text.count("\n"), source.text.count("/")) for source in [*train, *test])
+    at_most(MOST_WORDS, size, "The lines of the files, or their word/TAG pairs,")
     files = [read_sentences(source, settings) for source in [*train, *test]]
     forms = defaultdict(list)
     for source, (_, form) in zip([*train, *test], files, strict=True):

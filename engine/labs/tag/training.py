@@ -15,7 +15,7 @@ from engine.labs.tag.features import feature_numbers
 from engine.labs.tag.reading import TagSettings
 from engine.sequence.features import TEMPLATES, check_templates
 
-MOST_WEIGHTS = 100_000_000
+MOST_WEIGHTS = 50_000_000
 TINY = np.float32(1e-6)
 
 

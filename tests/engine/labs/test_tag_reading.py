@@ -74,6 +74,7 @@ def test_a_gzipped_file_with_windows_line_ends(tmp_path):
         (COLUMNS, {"tag_column": 3}, "the columns are 1 to 2"),
         (COLUMNS, {"tag_column": 1}, "both words and tags"),
         (CONLLU, {"tag_column": "ner"}, "upos"),
+        ("a/X " * 1_500_001, {}, "limit is 3,000,000"),
         ("a\tX\nb\tX", {}, "two or more"),
         ("a\tX\nb\tY\n" * 2_501, {}, "a blank line ends each sentence"),
         ("".join(f"w\tT{n}\n" for n in range(201)), {}, "Check word_column"),
