@@ -7,6 +7,7 @@ from lessons.record.progress import Progress
 from lessons.record.store import Store
 from tests.driving import Clock, Learner
 from tui.shell import Shell
+from tui.text import use_ascii
 
 
 @pytest.fixture(autouse=True)
@@ -14,6 +15,13 @@ def home(tmp_path, monkeypatch):
     """No test touches the record of whoever runs it."""
     monkeypatch.setenv("NLPTUTOR_HOME", str(tmp_path / "home"))
     return tmp_path / "home"
+
+
+@pytest.fixture(autouse=True)
+def any_character_may_show(monkeypatch):
+    monkeypatch.setenv("TERM", "xterm-256color")
+    yield
+    use_ascii(False)
 
 
 @pytest.fixture

@@ -9,22 +9,27 @@ import re
 import signal
 import sys
 import threading
+from collections.abc import Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from rich.terminal_theme import TerminalTheme
 from textual import events
 from textual.app import App, ComposeResult
+from textual.filter import LineFilter
 from textual.timer import Timer
 
 from tui.frame import Editable, Inset, Plotted
 from tui.shell import Shell
+from tui.text import is_ascii
+from tui.themes import DEFAULT, THEMES
+from tui.widgets.ascii_only import AsciiOnly
 from tui.widgets.paper import Paper
 
 if TYPE_CHECKING:
     from tui.widgets.chart import Chart
     from tui.widgets.text_box import TextBox
 
-SMALLEST = (40, 12)  # a smaller terminal shows the top left of this
 _WEB_FONT = re.compile(r"@font-face\s*\{[^}]*\burl\([^}]*\}")  # a picture should fetch nothing when it is opened
 
 
@@ -35,10 +40,11 @@ class TutorApp(App[None], inherit_bindings=False):
     AUTO_FOCUS: ClassVar[str | None] = None
 
     def __init__(self, shell: Shell) -> None:
-        super().__init__()
+        super().__init__(ansi_color=True)  # or NO_COLOR would give greys
         self.shell, self.paper = shell, Paper()
         self.theme = "ansi-dark"
         shell.screenshot = lambda: _WEB_FONT.sub("", self.export_screenshot(title="nlptutor", simplify=True))
+        self._looks, self._ascii_only = (DEFAULT, is_ascii()), AsciiOnly()
         self._preloaded: set[tuple[str, ...]] = {()}
         self._inset: Inset | None = None
         self._chart: Chart | None = None
@@ -108,7 +114,8 @@ class TutorApp(App[None], inherit_bindings=False):
             self._set_interval(None)
             self.exit()
             return
-        frame = self.shell.frame(*map(max, self.size, SMALLEST))
+        self._follow_appearance()
+        frame = self.shell.frame(*self.size)
         self.paper.show(frame.lines)
         self._set_interval(self.shell.screen.interval())
         if (modules := self.shell.screen.needs_soon) not in self._preloaded:
@@ -117,6 +124,18 @@ class TutorApp(App[None], inherit_bindings=False):
         if frame.inset != self._inset:
             self._inset = frame.inset
             self._place(frame.inset)
+
+    def _follow_appearance(self) -> None:
+        if (looks := (self.shell.theme, is_ascii())) == self._looks:
+            return
+        self._looks, palette = looks, None if self.no_color else THEMES[self.shell.theme].palette
+        if palette:
+            self.ansi_theme_dark = TerminalTheme(palette.paper, palette.ink, *palette.sixteen())
+        self.ansi_color = palette is None
+        self.paper.refresh()
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        return [*super().get_line_filters(), *[self._ascii_only] * is_ascii()]
 
     def _set_interval(self, seconds: float | None) -> None:
         if self._timer and self._timer[0] != seconds:

@@ -55,9 +55,6 @@ class Entry:
         while before and width_of(before) > width - 2:
             before = before[1:]
         caret = Span(self.text[self.at], "cursor") if self.at < len(self.text) else Span("▏", "accent")
-        hint = Span(shortened(placeholder, width - 1), "dim")
-        return [
-            Span(before, "cursor" if self.is_selected else ""),
-            caret,
-            Span(self.text[self.at + 1 :]) if self.text else hint,
-        ]
+        after, room = self.text[self.at + 1 :], width - width_of(before) - width_of(caret.text)
+        rest = Span(shortened(after if self.text else placeholder, room) * (room > 0), "" if self.text else "dim")
+        return [Span(before, "cursor" if self.is_selected else ""), caret, rest]

@@ -37,12 +37,15 @@ KEYMAP = {
         lab=("t", "Train this unit's models on a real corpus, in a lab"),
         progress=("s", "Your progress, exam date and usual slips"),
         search=("/", "Search lessons and algorithms"),
+        appearance=("a", "Appearance: the theme, and ASCII only"),
+        tour=("i", "A tour of the tutor, in a minute"),
     ),
     "Lesson": _context(
         next_page=("] ctrl+n", "Next page"),
         previous_page=("[ ctrl+p", "Previous page"),
         contents=("c", "Contents"),
     ),
+    "Tour": _context(skip=("] ctrl+n", "Go on")),
     "Text": _context(
         onward=("space enter pagedown", "Read on"),
         backward=("b pageup", "Back"),
@@ -220,6 +223,10 @@ _SHOWN = {"up": "↑", "down": "↓", "left": "←", "right": "→", "escape": "
 
 def action_of(context: str, key: str) -> str | None:
     return _ACTIONS[context].get(key)
+
+
+def named(name: str) -> str:
+    return next((key for key, shown in _SHOWN.items() if shown == name), name)
 
 
 def label(key: str) -> str:

@@ -14,10 +14,12 @@ from lessons.record.progress import Progress
 from tui import keymap
 from tui.entry import Entry
 from tui.frame import Editable, Frame, Handler
-from tui.text import Line, Span, line_width, spread, visible_lines, wrap
+from tui.text import Line, Span, line_width, spread, use_ascii, visible_lines, wrap
+from tui.themes import DEFAULT, THEMES
 
 Hint = tuple[str, str]  # a key and a word or two, for the footer
 
+SMALLEST = (60, 16)
 CLIPBOARD_BYTES = 74_000  # some terminals silently drop an OSC 52 sequence of over 100,000 bytes in base64
 
 
@@ -107,7 +109,10 @@ class Shell:
         self.screenshot: Callable[[], str] | None = None  # the app's: the screen as SVG
         self.companion: Companion | None = None
         self.patience: float | None = None  # seconds after which work goes on behind a screen that can cancel it
-        self._reported = ""
+        self.theme = theme if (theme := progress.setting("theme").value) in THEMES else DEFAULT
+        if progress.setting("ascii").value == "yes":
+            use_ascii(True)
+        self._reported, self._is_too_small = "", False
 
     @property
     def screen(self) -> Screen:
@@ -139,6 +144,10 @@ class Shell:
         """Put text on the clipboard of the learner's own machine, by OSC 52. No terminal says whether that worked."""
         self.to_copy = for_clipboard(text)
         self.notice = "Sent to the clipboard, if your terminal allows that (OSC 52)."
+
+    def paint(self, theme: str) -> None:
+        self.theme = theme
+        self.progress.remember("theme", theme)
 
     def do_back(self) -> None:
         self.screens.pop().close()
@@ -173,6 +182,8 @@ class Shell:
 
     def press(self, key: str) -> bool:
         """`key` is a character, or Textual's name for a key that has none. Returns whether it was used."""
+        if self._is_too_small and keymap.action_of(self.context, key) != "quit":
+            return True
         with self.reporting():
             if (entry := self._entry()) and entry.press(key):
                 return True
@@ -185,6 +196,8 @@ class Shell:
         return True
 
     def paste(self, text: str) -> None:
+        if self._is_too_small:
+            return
         with self.reporting():
             if self.prompt:
                 self.prompt.line.insert(text.strip())
@@ -200,6 +213,9 @@ class Shell:
 
     def frame(self, width: int, height: int) -> Frame:
         """A header, the screen's own lines and a footer, within a margin of one column."""
+        self._is_too_small = width < SMALLEST[0] or height < SMALLEST[1]
+        if self._is_too_small:
+            return _too_small(width, height)
         if self.companion:
             self.companion.keep_up()
         inner, screen, trouble = width - 2, self.screen, self.progress.store.trouble
@@ -223,6 +239,12 @@ class Shell:
             lines.append(_footer(screen.hints(), "f1" if is_typing else "?", inner))
         inset = body.inset and replace(body.inset, top=body.inset.top + 2, left=body.inset.left + 1)
         return Frame([[Span(" "), *line] for line in lines], inset)
+
+
+def _too_small(width: int, height: int) -> Frame:
+    said = f"This terminal is {width}x{height}. The tutor needs {SMALLEST[0]}x{SMALLEST[1]}, and is made for 80x24."
+    lines = wrap(f"{said} Enlarge it, or quit with ctrl+q and use --plain.", width)
+    return Frame([*lines, *[[]] * height][:height])
 
 
 def for_clipboard(text: str) -> str:

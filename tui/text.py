@@ -8,6 +8,8 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from rich.cells import cell_len, chop_cells, set_cell_size
 
+from tui.spelling import in_ascii
+
 Role: TypeAlias = Literal[
     "", "strong", "emphasis", "code", "dim", "accent", "title", "cursor", "source", "changed", "right", "wrong"
 ]
@@ -24,6 +26,7 @@ Line: TypeAlias = list[Span]
 _TEXT = itemgetter(0)
 _PIECE = re.compile(r"\n| +|(?:(?<=\w)\([^()\n]{1,20}\)|[^ \n])+")  # a name such as v(2, wild) is one piece
 _INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufe0f\ufeff]")
+_is_ascii = False  # a process serves one terminal
 
 
 def visible(text: str) -> str:
@@ -35,9 +38,26 @@ def visible_lines(text: str) -> str:
     return "\n".join(map(visible, text.split("\n")))
 
 
+def use_ascii(wanted: bool) -> None:
+    global _is_ascii
+    _is_ascii = wanted
+    as_shown.cache_clear()
+    width_of.cache_clear()
+
+
+def is_ascii() -> bool:
+    return _is_ascii
+
+
+@lru_cache(maxsize=8192)
+def as_shown(text: str) -> str:
+    """What the terminal gets. Text that is kept or edited passes only through `visible`."""
+    return in_ascii(visible(text)) if _is_ascii else visible(text)
+
+
 @lru_cache(maxsize=8192)
 def width_of(text: str) -> int:
-    return cell_len(visible(text))
+    return cell_len(as_shown(text))
 
 
 def line_width(line: Line) -> int:
@@ -45,11 +65,13 @@ def line_width(line: Line) -> int:
 
 
 def plain(line: Line) -> str:
-    return "".join(visible(span.text) for span in line).rstrip()
+    return "".join(as_shown(span.text) for span in line).rstrip()
 
 
 def shortened(text: str, width: int) -> str:
-    return text if width_of(text) <= width else set_cell_size(visible(text), max(width - 1, 0)) + "…"
+    if width_of(text) <= width:
+        return text
+    return set_cell_size(as_shown(text), max(width - 1, 0)) + ("~" if _is_ascii else "…")
 
 
 def padded(text: str, width: int) -> str:
@@ -94,7 +116,7 @@ def wrap(content: str | Iterable[Span], width: int, role: Role = "", *, lead: Li
             used += size
             continue
         for span in word:
-            for at, piece in enumerate(chop_cells(visible(span.text), room)):
+            for at, piece in enumerate(chop_cells(as_shown(span.text), room)):
                 if at or used + width_of(piece) > room:
                     lines.append([])
                     used = 0

@@ -49,6 +49,9 @@ class Progress:
     def setting(self, name: str) -> Setting:
         return next((row for row in self.store.rows(Setting) if row.name == name), Setting(name, 0, ""))
 
+    def remember(self, name: str, value: str) -> None:
+        self.store.put([Setting(name, self.stamp(), value)])
+
     @property
     def exam_date(self) -> date | None:
         with suppress(ValueError):
@@ -66,14 +69,14 @@ class Progress:
             if day < date.fromtimestamp(self.clock()):
                 raise InputError(f"{value} has passed. Write a date to come, or none.")
         if value != self.setting("exam_date").value:
-            self.store.put([Setting("exam_date", self.stamp(), value)])
+            self.remember("exam_date", value)
 
     @property
     def with_background(self) -> bool:
         return self.setting("background").value != "no"
 
     def set_background(self, wanted: bool) -> None:
-        self.store.put([Setting("background", self.stamp(), "yes" if wanted else "no")])
+        self.remember("background", "yes" if wanted else "no")
 
     def rows_about(self, lessons: Sequence[Entry]) -> list[Row]:
         """What resetting these lessons removes. Mock exams span topics, so they stay."""

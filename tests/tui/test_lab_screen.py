@@ -94,7 +94,7 @@ def test_from_the_confusion_matrix_to_an_error_and_into_the_stepper(learner):
     assert "loss per example against step" in learner.words and learner.shell.frame(80, 24).inset
 
 
-@pytest.mark.parametrize("size", [(40, 12), (80, 24), (200, 50)])
+@pytest.mark.parametrize("size", [(60, 16), (80, 24), (200, 50)])
 def test_every_view_fits_and_a_typed_text_stays_text(learner, size):
     learner.size = size
     for task, model in [("classify", "perceptron"), ("lm", "interpolation")]:

@@ -26,7 +26,7 @@ def edit(learner, key, text):
     learner.shell.frame(*learner.size).inset.content.on_change(text)
 
 
-@pytest.mark.parametrize("size", [(80, 24), (140, 40), (40, 12)])
+@pytest.mark.parametrize("size", [(80, 24), (140, 40), (60, 16)])
 @pytest.mark.parametrize("algorithm", catalog.TITLES)
 def test_every_step_view_and_key_of_every_algorithm(shell, algorithm, size):
     learner = Learner(shell, size)

@@ -33,7 +33,7 @@ class Asking(Part):
     def _begin(self, question: Question) -> None:
         self.question, self.attempt, self.sheet = question, Attempt(question), Sheet(self.shell, question)
         self.solution: Solution | None = None
-        self._remarks: list[Remark] = []
+        self.remarks: list[Remark] = []
         self._wrong: list[int] = []
         if self.sheet.board:
             self.sheet.board.look.shows = self._shows
@@ -52,7 +52,7 @@ class Asking(Part):
         if self.solution:
             return self.solution.draw(width, height)
         intro = self._intro(width)
-        feedback = draw_remarks(self._remarks, width)
+        feedback = draw_remarks(self.remarks, width)
         above = [*intro, []] if intro and not (feedback and self.sheet.board and height < 30) else []
         frame = self.sheet.draw(width, height - len(above), self.attempt.blank, feedback, self._wrong)
         return frame.under(above) if len(above) + len(frame.lines) <= height else Frame(frame.lines[-height:])
@@ -69,7 +69,7 @@ class Asking(Part):
         if self.sheet.text:
             return [("enter", "check"), *self.sheet.hints(), *[("ctrl+u", "clear")] * bool(self.sheet.line.text)]
         asking = ("enter", "hint" if self.attempt.next_hint() else "show me")
-        stepwise = [(">", "cell by cell")] * bool(self._remarks and self.attempt.lead_up())
+        stepwise = [(">", "cell by cell")] * bool(self.remarks and self.attempt.lead_up())
         return [*self.sheet.hints(), asking, *stepwise, ("space", "skip"), ("esc", "leave")]
 
     def status(self) -> str:
@@ -85,18 +85,18 @@ class Asking(Part):
         shown = self._stated(blank)
         if not text and (hint := attempt.next_hint()):
             attempt.hints.append(hint)
-            self._remarks = [Remark("Hint:", given, "accent") for given in attempt.hints[-2:]]
+            self.remarks = [Remark("Hint:", given, "accent") for given in attempt.hints[-2:]]
             return
         if not text or self.question.kind == "explain":
             attempt.give_up()
             label = "A model answer:" if self.question.kind == "explain" else "The answer:"
-            self._remarks = [Remark("»", f"{label} {shown}" if shown else "The answer is shown above.", "accent")]
+            self.remarks = [Remark("»", f"{label} {shown}" if shown else "The answer is shown above.", "accent")]
         else:
             self._mark(text, shown)
         self.shell.progress.record(attempt.id, self.question, attempt.score, attempt.slips.values())
         if attempt.is_finished:
             again = self._again if self.question.scene and self.question.skill else None
-            self.solution = Solution(self.shell, self.question, self._remarks, self._leave, again, self._wrong)
+            self.solution = Solution(self.shell, self.question, self.remarks, self._leave, again, self._wrong)
         elif attempt.blank is not blank:
             self.sheet.turn_to(attempt.blank)
 
@@ -111,15 +111,15 @@ class Asking(Part):
         try:
             verdict = self.attempt.answer(text)
         except InputError as fault:
-            self._remarks = [Remark("?", f"{fault} That was not counted as a try.", "changed")]
+            self.remarks = [Remark("?", f"{fault} That was not counted as a try.", "changed")]
             return
         if verdict.earns_credit:
-            self._remarks = [Remark.on(verdict, f"Right. {shown}".strip() if verdict.status == "right" else shown)]
+            self.remarks = [Remark.on(verdict, f"Right. {shown}".strip() if verdict.status == "right" else shown)]
             return
         is_code = self.question.kind in ("regex", "pipeline")
-        self._remarks = [Remark.on(verdict, "" if self.sheet.options or is_code else f"{text[:40]}:")]
+        self.remarks = [Remark.on(verdict, "" if self.sheet.options or is_code else f"{text[:40]}:")]
         if not verdict.diagnoses and verdict.status == "wrong" and self.attempt.lead_up():
-            self._remarks.append(Remark(" ", "Press > to go cell by cell and find where it goes wrong."))
+            self.remarks.append(Remark(" ", "Press > to go cell by cell and find where it goes wrong."))
         if self.sheet.options and self.question.kind == "choice":
             self._wrong += self.sheet.options.picked
         if self.question.kind != "multiple" and not is_code:  # those are mended, not begun again
@@ -135,5 +135,5 @@ class Asking(Part):
         if not self.attempt.lead_up():
             raise InputError("This answer takes one step from the numbers on screen. Press enter for a hint.")
         self.attempt.break_down()
-        self._remarks = []
+        self.remarks = []
         self.sheet.turn_to(self.attempt.blank)

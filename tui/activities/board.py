@@ -92,7 +92,12 @@ class Board:
                 self.left_out.append(panel)
         for panel in self.left_out[:2]:  # the part that matters is better than nothing
             rooms = [(width - panels.block_width(lines) - panels.GAP, height), (width, height - len(lines) - 1)]
-            any(self._add(lines, panel, room, width, height) for room in rooms if room[0] >= 24 and room[1] >= 5)
+            blocks = (
+                panels.draw(panel, self.look, Scroll(), *room) for room in rooms if room[0] >= 24 and room[1] >= 5
+            )
+            packed = next((block for block in blocks if panels.pack(lines, block, width, height)), None)
+            if packed and not panels.is_cut(packed):  # text that was only wrapped
+                self.left_out.remove(panel)
         if height >= TALL and not (self.is_cut or self.left_out):
             for panel in self._context([front, *others]):
                 self._add(lines, panel, (width, height), width, height)

@@ -22,9 +22,12 @@ class Menu:
         self._items, self.position = items, position
         self._width, self._height, self._top = 76, 20, 0
 
+    def items(self) -> Sequence[Item]:
+        return self._items(self._width)
+
     @property
     def current(self) -> Item | None:
-        choices = [item for item in self._items(self._width) if item.choose]
+        choices = [item for item in self.items() if item.choose]
         return choices[min(self.position, len(choices) - 1)] if choices else None
 
     def draw(self, width: int, height: int) -> list[Line]:

@@ -39,6 +39,9 @@ class Why:
     def is_picking(self) -> bool:
         return self._picking is not None
 
+    def has_followed(self) -> bool:
+        return bool(self._trail)
+
     def hints(self) -> list[Hint]:
         if self._picking:
             return [("←→", "choose"), ("enter", "go there"), ("backspace", "stay")]

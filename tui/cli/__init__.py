@@ -7,7 +7,7 @@ import click
 
 from engine.errors import InputError, unknown
 from tui.cli import classroom, corpora, labs, problems, record, study
-from tui.cli.launch import launch, launch_restricted
+from tui.cli.launch import launch, launch_restricted, terminal_options
 from tui.text import visible_lines
 
 
@@ -46,6 +46,8 @@ def nlptutor(context: click.Context, restricted: bool) -> None:
 for module in (study, problems, labs, corpora, record, classroom):
     for command in module.COMMANDS:
         nlptutor.add_command(command)
+for command in [nlptutor, study.lesson, study.quiz, study.review, study.exam, problems.explore]:
+    command.params += terminal_options()
 
 
 def main() -> None:

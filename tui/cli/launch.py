@@ -6,17 +6,40 @@ import os
 import sys
 from collections.abc import Callable
 from random import Random
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from engine.errors import InputError
-from tui.text import visible
+from tui.text import use_ascii, visible
+from tui.themes import THEMES
 
 if TYPE_CHECKING:
     from tui.shell import Screen, Shell
 
 PATIENCE_SECONDS = 0.4  # a class server has none: it gives up what overruns its budget for a key
+
+
+OPTIONS = "nlptutor.terminal"
+
+
+def terminal_options() -> list[click.Option]:
+    """They stand before a command's name, or after that of one that opens a screen."""
+
+    def keep(context: click.Context, option: click.Parameter, value: object) -> None:
+        if value:
+            context.meta.setdefault(OPTIONS, {})[option.name] = value
+            if option.name == "ascii":
+                use_ascii(True)
+
+    kept: dict[str, Any] = {"callback": keep, "expose_value": False}
+    return [
+        click.Option(
+            ["--plain"], is_flag=True, help="Go line by line, for a screen reader or a dumb terminal.", **kept
+        ),
+        click.Option(["--ascii"], is_flag=True, help="Show nothing but ASCII characters.", **kept),
+        click.Option(["--theme"], type=click.Choice(list(THEMES), False), help="It is remembered.", **kept),
+    ]
 
 
 def launch_restricted() -> None:
@@ -26,7 +49,9 @@ def launch_restricted() -> None:
 
     if os.environ.get("SSH_ORIGINAL_COMMAND"):
         raise InputError(confinement.NO_COMMANDS)
-    _require_terminal()
+    plainly = _is_plain()
+    if not plainly:
+        _require_terminal()
     kept = confinement.allowed_environment(os.environ)
     os.environ.clear()
     os.environ.update(kept)
@@ -38,8 +63,8 @@ def launch_restricted() -> None:
         raise InputError("The tutor cannot write to its data folder. Tell your teacher.") from None
     from tui.ssh.confined_app import run_confined
 
-    if not run_confined(confinement.Limits(), log):
-        click.echo(confinement.TERMINAL_RESET + confinement.CRASHED)
+    if not run_confined(confinement.Limits(), log, plainly=plainly):
+        click.echo(confinement.TERMINAL_RESET * (not plainly) + confinement.CRASHED)
         sys.exit(70)
 
 
@@ -49,23 +74,43 @@ def launch(opening: Callable[[Shell], Screen | None], seed: int | None = None) -
     from tui.shell import Shell
 
     shell = Shell(Progress(), Random(seed))
+    if theme := _options().get("theme"):
+        shell.paint(theme)
     if screen := opening(shell):
-        _require_terminal()
-        from tui.app import TutorApp
-
-        shell.patience = PATIENCE_SECONDS
         shell.push(screen)
-        app = TutorApp(shell)
-        app.run()
-        if app.return_code != 0:
-            sys.exit(70)  # Textual has printed the crash; 1 would mean a wrong answer
+        (_converse if _is_plain() else _take_over)(shell)
     if shell.progress.store.trouble:
         click.echo(f"nlptutor: {visible(shell.progress.store.trouble)}", err=True)
 
 
+def _options() -> dict[str, Any]:
+    return dict(click.get_current_context().meta.get(OPTIONS, {}))
+
+
+def _is_plain() -> bool:
+    return bool(_options().get("plain")) or os.environ.get("TERM") == "dumb"
+
+
+def _converse(shell: Shell) -> None:
+    from tui.plain.dialogue import converse
+
+    converse(shell)
+
+
+def _take_over(shell: Shell) -> None:
+    _require_terminal()
+    from tui.app import TutorApp
+
+    shell.patience = PATIENCE_SECONDS
+    app = TutorApp(shell)
+    app.run()
+    if app.return_code != 0:
+        sys.exit(70)  # Textual has printed the crash; 1 would mean a wrong answer
+
+
 def _require_terminal() -> None:
-    if not sys.stdout.isatty() or os.environ.get("TERM") == "dumb":
-        raise InputError("This command needs a terminal. For plain text use run, worksheet or lesson ID --print.")
+    if not sys.stdout.isatty():
+        raise InputError("This command needs a terminal. Add --plain, or use run, worksheet or lesson ID --print.")
     if not sys.stdin.isatty():  # the problem came down a pipe, so take keys from the terminal itself
         try:
             os.dup2(os.open(os.ttyname(sys.stdout.fileno()), os.O_RDONLY | os.O_NOCTTY), sys.stdin.fileno())

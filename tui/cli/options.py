@@ -14,7 +14,7 @@ from engine import catalog
 from engine.errors import InputError, quoted
 from engine.presets import COURSE, LIBRARIES
 from tui.cli.ticking import ticking
-from tui.text import visible_lines
+from tui.text import as_shown, is_ascii
 
 if TYPE_CHECKING:
     from engine.catalog import Run
@@ -98,8 +98,8 @@ def confirmed(question: str) -> bool:
 
 
 def write(text: str) -> None:
-    click.echo(visible_lines(text))
+    click.echo("\n".join(map(as_shown, text.split("\n"))))
 
 
 def write_json(content: object) -> None:
-    click.echo(json.dumps(content, ensure_ascii=False, allow_nan=False, indent=2))
+    click.echo(json.dumps(content, ensure_ascii=is_ascii(), allow_nan=False, indent=2))

@@ -10,6 +10,7 @@ from engine.core import Cell, Grid, Trace
 from engine.core.explain import explain
 from engine.core.names import find
 from engine.core.numbers import show
+from engine.core.views import View
 from lessons.questions.question import Question
 from lessons.walkthrough import Walkthrough
 from tui.export.data import exported_steps, gap_before
@@ -35,8 +36,8 @@ def panel_as_text(panel: Panel, look: Look) -> str:
     return "\n".join(map(plain, panels.draw(panel, look, Scroll(), *TABLE_SIZE)))
 
 
-def all_panels(trace: Trace) -> Iterator[Panel]:
-    for view in (view for view in trace.outline or trace.views if view.tables):
+def all_panels(trace: Trace, views: Sequence[View] = ()) -> Iterator[Panel]:
+    for view in (view for view in views or trace.outline or trace.views if view.tables):
         depth = len(view.layers) if isinstance(view, Grid) and view.layers else 1
         layers = [*range(min(depth - 1, MOST_LAYERS - 1)), depth - 1]
         yield from (Panel(view, panels.first_cell(view, layer)) for layer in layers)

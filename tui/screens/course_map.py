@@ -25,6 +25,7 @@ _ELSEWHERE = [
     ("p", "practise this lesson", "u", "this unit", "w", "weakest skills"),
     ("r", "review what is due", "x", "mock exam", "m", "test me"),
     ("o", "own problem", "s", "progress", "/", "search"),
+    ("i", "tour", "a", "appearance", "?", "all keys"),
 ]
 
 
@@ -43,24 +44,25 @@ class CourseMap(Screen):
         """After a lesson the cursor goes to where the learner should go on."""
         progress = self.shell.progress
         self._places = progress.places()
+        self._is_new = not (self._places or progress.setting("tour").value)
         self._due = len(schedule.due_now(progress, schedule.standings(progress)))
         last = next((place for place in reversed(self._places.values()) if place.page), None)
         after = self._lessons[self._lessons.index(course.entry(last.lesson)) :] if last else []
         if last and last.page != load(last.lesson).pages[-1].key:
             self._next = after[0]
-            self._advice = f"Continue: {after[0].title}, page {load(last.lesson).index_of(last.page) + 1}"
+            self.advice = f"Continue: {after[0].title}, page {load(last.lesson).index_of(last.page) + 1}"
         else:
-            self._next = next((e for e in [*after, *self._lessons] if not self._is_done(e)), self._lessons[0])
-            opening = "Start again" if self._is_done(self._next) else "Next" if last else "Start"
-            self._advice = f"{opening}: {self._next.title}"
+            self._next = next((e for e in [*after, *self._lessons] if not self.is_done(e)), self._lessons[0])
+            opening = "Start again" if self.is_done(self._next) else "Next" if last else "Start"
+            self.advice = f"{opening}: {self._next.title}"
         if last != self._seen:
             self.selected, self._seen = self._next, last
 
-    def _is_done(self, entry: Entry) -> bool:
+    def is_done(self, entry: Entry) -> bool:
         return entry.id in self._places and self._places[entry.id].standing > OPENED
 
     def status(self) -> str:
-        done = f"{sum(map(self._is_done, self._lessons))} of {counted(len(self._lessons), 'lesson')}"
+        done = f"{sum(map(self.is_done, self._lessons))} of {counted(len(self._lessons), 'lesson')}"
         exam, today = self.shell.progress.exam_date, schedule.today(self.shell.progress)
         days = f"exam in {counted((exam - today).days, 'day')}" if exam and exam > today else ""
         return joined(done, f"{counted(self._due, 'review')} due" * bool(self._due), days)
@@ -77,14 +79,19 @@ class CourseMap(Screen):
             sign, role = _STANDINGS[self._places[entry.id].standing if entry.id in self._places else None]
             title = Span(entry.title, "cursor" if entry is chosen else "", partial(self._open, entry))
             line = [Span("▸" * (entry is chosen) or " ", "accent"), Span(f"{sign} ", role), title]
-            right.append(spread(line, [Span(f"{entry.minutes} min", "dim")], min(width - UNITS_WIDTH - 2, 56)))
+            room = min(width - UNITS_WIDTH - 2, 56)
+            right.append(
+                spread(line, [Span(f"{entry.minutes} min", "dim")], room) if room >= 38 else fitted(line, room)
+            )
         if access.allows("labs"):
             labs = ", ".join(registry.tasks()[task].title for task in registry.of_unit(chosen.unit))
             name = Span(f"Lab: {labs}" if labs else "All labs", "", self.do_lab)
             right.append(fitted([Span(" t ", "accent"), name], width - UNITS_WIDTH - 2))
         rows = max(len(left), len(right))
         right = [[Span("│ ", "dim"), *(right[row] if row < len(right) else [])] for row in range(rows)]
-        advice = [Span(self._advice, "accent", partial(self._open, self._next))]
+        advice = [Span(self.advice, "accent", partial(self._open, self._next))]
+        if self._is_new:
+            advice = spread(advice, [Span("New here? Press i for a tour.", "changed", self.do_tour)], width)
         lines = [advice, [], *beside(left, right, UNITS_WIDTH), []]
         for row in _ELSEWHERE:
             pairs = zip(row[::2], row[1::2], (24, 14, 16), strict=True)
@@ -96,7 +103,7 @@ class CourseMap(Screen):
         return Frame(lines)
 
     def _share_done(self, entries: list[Entry]) -> float:
-        return sum(map(self._is_done, entries)) / len(entries)
+        return sum(map(self.is_done, entries)) / len(entries)
 
     def handlers(self) -> list[Handler]:
         return [self]
@@ -180,6 +187,16 @@ class CourseMap(Screen):
         from tui.screens.progress import ProgressScreen
 
         self.shell.push(ProgressScreen(self.shell))
+
+    def do_appearance(self) -> None:
+        from tui.screens.appearance import AppearanceScreen
+
+        self.shell.push(AppearanceScreen(self.shell))
+
+    def do_tour(self) -> None:
+        from tui.screens.tour import TourScreen
+
+        self.shell.push(TourScreen(self.shell))
 
     def do_search(self) -> None:
         from tui.screens.search import SearchScreen

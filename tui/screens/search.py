@@ -12,7 +12,7 @@ from tui.screens.explore import ExploreScreen
 from tui.screens.hosting import MenuScreen
 from tui.screens.lesson import LessonScreen
 from tui.shell import Shell
-from tui.text import Span, padded
+from tui.text import Span, fitted, padded
 
 
 class SearchScreen(MenuScreen):
@@ -29,7 +29,7 @@ class SearchScreen(MenuScreen):
 
     def items(self, width: int) -> list[Item]:
         hits = search(self.query)
-        lines = ([Span(padded(hit.title, 42) + " "), Span(hit.where, "dim")] for hit in hits)
+        lines = (fitted([Span(padded(hit.title, 36) + " "), Span(hit.where, "dim")], width) for hit in hits)
         found = [Item([line], partial(self._open, hit)) for hit, line in zip(hits, lines, strict=True)]
         return found or [Item([[Span("Nothing has all of those words.", "dim")]])]
 

@@ -1,10 +1,12 @@
 """The tutor as a confined learner gets it: every key within a budget, and faults told to the log alone."""
 
 import asyncio
+import os
 import sys
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import TextIO
 
 from rich.console import Console
@@ -14,10 +16,13 @@ from lessons.record.progress import Progress
 from tui.app import TutorApp
 from tui.frame import Frame
 from tui.live.following import Following
+from tui.plain.dialogue import converse
 from tui.screens.course_map import CourseMap
 from tui.shell import Shell
 from tui.ssh.confinement import Limits, budgeted
 from tui.ssh.link import Link
+
+LONGEST_LINE = 100_000
 
 
 class ConfinedShell(Shell):
@@ -65,12 +70,24 @@ class _ClassApp(TutorApp):
             self.show()
 
 
-def run_confined(limits: Limits, log: TextIO, joining: Callable[[Shell], tuple[Link, Following]] | None = None) -> bool:
+def _read_line(prompt: str) -> str:
+    print(prompt, end="", file=sys.__stdout__, flush=True)
+    if not (line := sys.stdin.buffer.readline(LONGEST_LINE)):
+        raise EOFError
+    return line.decode(errors="replace")
+
+
+def run_confined(
+    limits: Limits, log: TextIO, joining: Callable[[Shell], tuple[Link, Following]] | None = None, plainly: bool = False
+) -> bool:
     """Returns whether the learner quit, as against a crash. Textual draws to `sys.__stderr__`, which stays."""
     sys.stdout = sys.stderr = log
     try:
         shell = ConfinedShell(Progress(), limits)
         shell.push(CourseMap(shell))
+        if plainly or os.environ.get("TERM") == "dumb":
+            converse(shell, _read_line, partial(print, file=sys.__stdout__, flush=True))
+            return True
         app = _ClassApp(shell, *joining(shell)) if joining else TutorApp(shell)
         app.error_console = Console(file=log, markup=False, highlight=False, width=120)
         app.run()

@@ -132,7 +132,7 @@ class Server:
                 log.exception("the connection of %r failed", name)
                 said = CRASHED
             log.log(logging.ERROR if said == CRASHED else logging.INFO, "%r left. %s", name, said)
-            said = said and TERMINAL_RESET + said
+            said = said and TERMINAL_RESET * (channel.term_type != "dumb") + said
         with suppress(OSError):
             channel.stderr.write(f"{said}\r\n".encode() if said else b"")
             channel.exit(1 if said else 0)
@@ -141,7 +141,7 @@ class Server:
         connection.abort()
 
     def _refusal(self, visit: _Visit, channel: "asyncssh.SSHServerProcess[bytes]") -> str:
-        if channel.command is not None or channel.subsystem or channel.term_type in (None, "dumb") or visit.session:
+        if channel.command is not None or channel.subsystem or channel.term_type is None or visit.session:
             return NO_COMMANDS
         if len(self._live.seats) >= self.settings.connections and not visit.member.is_teacher:
             return "The server is full. Try again in a while."

@@ -8,7 +8,7 @@ from textual_plot import HiResMode, PlotWidget
 
 from engine.core import Series
 from tui.frame import Plotted, series_roles
-from tui.text import shortened, visible, width_of
+from tui.text import as_shown, shortened, width_of
 from tui.widgets.paper import COLOURS
 
 LONGEST_LABEL = 14
@@ -57,7 +57,7 @@ class Chart(PlotWidget, can_focus=False):
         for series, own in zip(drawn, spots, strict=True):
             for (x, y), label in zip(own, series.labels, strict=False):
                 word = "".join(
-                    char if width_of(char) == 1 else "?" for char in shortened(visible(label), LONGEST_LABEL)
+                    char if width_of(char) == 1 else "?" for char in shortened(as_shown(label), LONGEST_LABEL)
                 )
                 starts = [
                     (x + 1, y),

@@ -11,9 +11,9 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
-from tui.text import Line, Role, line_width, visible, width_of
+from tui.text import Line, Role, as_shown, line_width, width_of
 
-# The terminal's own sixteen colours, so that light and dark themes both read well.
+# Of the terminal's sixteen colours, which a theme may replace.
 COLOURS: dict[Role, str] = {
     "": "none",
     "strong": "bold",
@@ -52,8 +52,8 @@ class Paper(Widget):
 
     def render_line(self, y: int) -> Strip:
         line, styles = self.lines[y] if y < len(self.lines) else [], self._role_styles
-        runs = (("".join([span.text for span in run]), role) for role, run in groupby(line, itemgetter(1)))
-        segments = [Segment(visible(text), styles[role]) for text, role in runs]
+        runs = groupby(line, itemgetter(1))
+        segments = [Segment("".join([as_shown(span.text) for span in run]), styles[role]) for role, run in runs]
         return Strip(segments).adjust_cell_length(self.app.size.width, styles[""])
 
     def target_at(self, x: int, y: int) -> object:

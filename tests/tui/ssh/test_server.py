@@ -218,6 +218,14 @@ async def test_labs_and_files_are_refused_and_an_export_goes_to_the_clipboard(se
     assert "transitions a" in ros.text and b"0.0672" in base64.b64decode(copied[1])
 
 
+async def test_a_dumb_terminal_goes_line_by_line(server):
+    sam = await server.join("sam", term_type="dumb", showing="Start: Regular expressions")
+    await sam.type("explore viterbi\n", "Step 1 of")
+    await sam.type("why v(2, V)\n", "Its sources")
+    sam.send(b"quit\n")
+    assert await sam.closed() == 0 and b"\x1b" not in sam.received
+
+
 async def test_a_fourth_connection_ends_the_first(server):
     first, *_ = [await server.join("pat") for _ in range(4)]
     await first.sees("connected again elsewhere")

@@ -1,0 +1,133 @@
+"""A monkey at the keyboard. NLPTUTOR_MONKEYS=200 runs more seeds than the usual few."""
+
+import faulthandler
+import os
+from random import Random
+
+import pytest
+
+from engine import catalog
+from lessons import course
+from lessons.walkthrough import Walkthrough
+from tui.app import TutorApp
+from tui.frame import Editable
+from tui.keymap import KEYMAP
+from tui.plain.dialogue import converse
+from tui.screens.course_map import CourseMap
+from tui.screens.explore import ExploreScreen
+from tui.screens.lesson import LessonScreen
+from tui.text import use_ascii
+
+SEEDS = range(int(os.environ.get("NLPTUTOR_MONKEYS", 4)))
+FROZEN_SECONDS = 300
+ANY_KEY = sorted({key for actions in KEYMAP.values() for each in actions.values() for key in each.keys})
+ANY_KEY = [key for key in ANY_KEY if key not in ("ctrl+q", "ctrl+c")] + ["é", "語", "0", ".", "ctrl+u", "f9"]
+TEXTS = ["", "0.5", "-1", "1/0", "1e999", "nan", "yes", "N V N", "[1, 2; 3]", "[/s] <s> [CLS]", "(a*)*b", "a\tb\n1\t2"]
+TEXTS += [
+    "\x1b[2J\x00\u202e",
+    "👩‍🎨 é語",
+    "the cat\nthe dog",
+    "x" * 3000,
+    "=1+1",
+    "v(2, V)",
+    "2031-01-01",
+    "²",
+    "9" * 30,
+]
+SIZES = [(80, 24)] * 6 + [(60, 16), (61, 17), (200, 60), (124, 30), (300, 16), (60, 90)]
+
+
+@pytest.fixture(autouse=True)
+def contained(shell, tmp_path, monkeypatch):
+    """Whatever the monkey saves lands here, and a freeze ends the run with its stack."""
+    monkeypatch.chdir(tmp_path)
+    faulthandler.dump_traceback_later(FROZEN_SECONDS, exit=True, file=2)
+    yield
+    faulthandler.cancel_dump_traceback_later()
+    shell.do_quit()
+
+
+def somewhere(shell, rng):
+    shell.do_quit()
+    shell.prompt = None
+    shell.push(CourseMap(shell))
+    if (draw := rng.random()) < 0.3:
+        shell.push(screen := LessonScreen(shell, rng.choice(list(course.entries()))))
+        screen.turn_to(rng.randrange(len(screen.lesson.pages)))
+    elif draw < 0.6:
+        shell.push(ExploreScreen(shell, Walkthrough.whole(catalog.run(rng.choice(list(catalog.TITLES))))))
+    else:
+        shell.frame(80, 24)
+        shell.press(rng.choice(list(KEYMAP["Course map"].values())).keys[0])
+
+
+def a_key(shell, rng):
+    """Mostly one that means something here, and seldom one that leaves."""
+    live = [each.keys[0] for handler in shell.handlers()[:-1] for each in KEYMAP[handler.context].values()]
+    return rng.choice(live if live and rng.random() < 0.8 else ANY_KEY)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_no_keys_clicks_pastes_or_sizes_crash_a_screen(learner, seed):
+    shell, rng, seen = learner.shell, Random(seed), set()
+    use_ascii(seed % 4 == 3)
+    for turn in range(1_000):
+        if turn % 40 == 0 or not shell.screens:
+            somewhere(shell, rng)
+        learner.lines()
+        seen.add(type(shell.screen))
+        if (draw := rng.random()) < 0.05:
+            learner.size = (rng.randrange(1, 60), rng.randrange(1, 16))
+            learner.lines()
+            learner.size = rng.choice(SIZES)
+        elif draw < 0.15:
+            inset = shell.frame(*learner.size).inset
+            is_box = inset and isinstance(inset.content, Editable)
+            (inset.content.on_change if is_box else shell.paste)(rng.choice(TEXTS))
+        elif draw < 0.2:
+            lines = shell.frame(*learner.size).lines
+            if targets := [span.target for line in lines for span in line if span.target]:
+                shell.click(rng.choice(targets))
+        elif draw < 0.25 and shell.screen.interval():
+            shell.tick()
+        else:
+            shell.press(a_key(shell, rng))
+    assert len(seen) >= 8
+
+
+@pytest.mark.parametrize("seed", SEEDS[::4])
+async def test_nor_do_they_crash_the_app_and_its_widgets(shell, seed):
+    rng = Random(seed)
+    somewhere(shell, rng)
+    async with (app := TutorApp(shell)).run_test() as pilot:
+        for turn in range(300):
+            if turn % 30 == 0 or len(shell.screens) == 1:
+                somewhere(shell, rng)
+                shell.screens.insert(0, CourseMap(shell))  # so that going back does not end the app
+                app.show()
+            if rng.random() < 0.05:
+                await pilot.resize_terminal(*rng.choice([*SIZES, (20, 5)]))
+            app.simulate_key(a_key(shell, rng))
+            await pilot.pause(0)
+        assert app.is_running
+
+
+@pytest.mark.parametrize("seed", SEEDS[::2])
+def test_nor_do_any_lines_crash_the_plain_mode(shell, seed):
+    rng, said = Random(seed), []
+    words = ["", "", "", "why", "table", "set", "page", "try", "back", "last", "input", "result", "cells", "help", "1"]
+    words += ["2", "skip", "again", "find", "quiz", "exam", "keys", "progress", "leave", "4.4", "1 2", "keys e"]
+
+    def read(prompt):
+        if len(said) > 300:
+            raise EOFError
+        line = rng.choice(words) + f" {rng.choice(TEXTS + ANY_KEY)}" * (rng.random() < 0.3)
+        if len(said) % 20 == 0 or len(shell.screens) < 3:
+            somewhere(shell, rng)
+            shell.screens.insert(0, CourseMap(shell))
+            return "again"
+        return line
+
+    somewhere(shell, rng)
+    converse(shell, read, said.append)
+    assert len(said) > 300

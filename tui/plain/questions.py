@@ -1,0 +1,95 @@
+"""A question, line by line."""
+
+from engine.core.explain import explain
+from engine.errors import InputError
+from lessons.questions.question import Scene
+from tui.activities.asking import Asking
+from tui.activities.solution import Remark
+from tui.export.text import panels_of, working_lines, wrapped
+from tui.plain.tables import Whys, named_table, table_as_sentences
+from tui.plain.voice import Voice
+from tui.shell import Shell
+from tui.views.look import Look
+
+_SIGNS = {"✓": "", "✗": "Wrong.", "≈": "Nearly.", "?": "", "»": ""}
+
+
+class QuestionVoice(Voice):
+    empty_line = "a hint, and after the hints the answer; then the next question"
+    other_lines = "your answer; for options, their numbers"
+
+    def __init__(self, shell: Shell, asking: Asking) -> None:
+        super().__init__(shell, asking)
+        self._asking, self._whys = asking, Whys()
+
+    def tell(self) -> list[str]:
+        asking, question = self._asking, self._asking.question
+        panels, look = panels_of(question)
+        posed = [
+            *self.heading(),
+            *self.introduction(),
+            *map(wrapped, [question.prompt, *question.givens]),
+            *(table_as_sentences(panel, look) for panel in panels),
+            *(wrapped(option, f"{number}: ") for number, option in enumerate(question.options, 1)),
+            *map(_said, asking.remarks),
+        ]
+        if asking.solution:
+            more = " Type why for the working behind it." * bool(question.scene)
+            return [*posed, *map(wrapped, working_lines(question)), f"An empty line goes on.{more}"]
+        blank = asking.attempt.blank
+        about = f"{blank.name}, {explain(blank.cells[0]).about}" if len(blank.cells) == 1 else "Your answer"
+        return [*posed, wrapped(f"{about}: {blank.form.rstrip('.')}.")]
+
+    def go_on(self) -> None:
+        if self._asking.solution:
+            self._asking.do_skip()
+        else:
+            self.take("")
+
+    def take(self, line: str) -> None:
+        asking = self._asking
+        if asking.solution:
+            raise InputError("This question is over. An empty line goes on.")
+        if options := asking.sheet.options:
+            numbers = line.replace(",", " ").split()
+            if not set(numbers) <= {str(at + 1) for at in range(len(options.texts))} or len(set(numbers)) < len(
+                numbers
+            ):
+                raise InputError(f"Answer with numbers from 1 to {len(options.texts)}, each once at most.")
+            if numbers[1:] and asking.question.kind == "choice":
+                raise InputError("Only one of these is right.")
+            options.set(" ".join(numbers))
+        else:
+            asking.sheet.line.set(line)
+        asking.do_submit()
+
+    def _scene(self) -> Scene:
+        if (scene := self._asking.question.scene) is None or not self._asking.solution:
+            raise InputError("The working comes once the question is over." if scene else "This one has no tables.")
+        return scene
+
+    def on_skip(self) -> None:
+        """skip: the next question or page"""
+        self._asking.do_skip()
+
+    def on_cells(self) -> None:
+        """cells: go cell by cell towards the answer"""
+        if self._asking.solution:
+            raise InputError("This question is over. An empty line goes on.")
+        self._asking.do_break_down()
+
+    def on_why(self, name: str) -> str:
+        """why, why NUMBER, why CELL: afterwards, follow the working"""
+        return self._whys.tell(self._scene().solved.trace, name, self._scene().result)
+
+    def on_table(self, name: str) -> str:
+        """table NAME: afterwards, read a table"""
+        return named_table(self._scene().solved.trace, name, Look())
+
+    def is_command(self, word: str, rest: str) -> bool:
+        """Before the question is over, "why not" is an answer."""
+        return super().is_command(word, rest) and not (rest and word in ("why", "table") and not self._asking.solution)
+
+
+def _said(remark: Remark) -> str:
+    return wrapped(f"{_SIGNS.get(remark.sign, remark.sign)} {remark.text}".replace("Press >", "Type cells").strip())

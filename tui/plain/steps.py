@@ -1,0 +1,76 @@
+"""The stepper, line by line."""
+
+from engine.errors import InputError
+from engine.inputs.writing import as_toml
+from tui.activities.stepping import Stepping
+from tui.export.text import result_lines, working_of_step, wrapped
+from tui.plain.tables import Whys, named_table
+from tui.plain.voice import Voice
+from tui.shell import Shell
+
+
+class StepsVoice(Voice):
+    empty_line = "the next step"
+    other_lines = "the names of keys to press"
+
+    def __init__(self, shell: Shell, stepping: Stepping) -> None:
+        super().__init__(shell, stepping)
+        self._stepping, self._whys = stepping, Whys()
+
+    def fits(self) -> bool:
+        return super().fits() and not self._stepping.is_hidden
+
+    def tell(self) -> list[str]:
+        stepping = self._stepping
+        walk, trace = stepping.walk, stepping.trace
+        count = f"Step {stepping.step - walk.first + 1} of {walk.last - walk.first + 1}."
+        step = [f"{count} {walk.caption(stepping.step)}", *working_of_step(trace, stepping.step)]
+        return [
+            *self.heading(),
+            *self.introduction(),
+            "In this mode, set KEY = VALUE makes that change." * bool(stepping.to_edit),
+            *map(wrapped, trace.givens),
+            self.on_table(""),
+            "\n".join(wrapped(line, "", "  ") for line in step),
+        ]
+
+    def go_on(self) -> None:
+        self._stepping.do_next_step()
+
+    def on_back(self) -> None:
+        """back: the step before"""
+        self._stepping.do_previous_step()
+
+    def on_last(self) -> None:
+        """last: the last step"""
+        self._stepping.do_last_step()
+
+    def on_why(self, name: str) -> str:
+        """why: explain this step's cell and number its sources; why NUMBER or why CELL explains another"""
+        stepping = self._stepping
+        return self._whys.tell(stepping.trace, name, stepping.trace.steps[stepping.step].focus)
+
+    def on_table(self, name: str) -> str:
+        """table NAME: read a table as it stands; table alone names them"""
+        return named_table(self._stepping.trace, name, self._stepping.board.look)
+
+    def on_result(self) -> str:
+        """result: the final results"""
+        return "\n".join(result_lines(self._stepping.trace))
+
+    def on_input(self) -> str:
+        """input: the problem, key by key"""
+        run = self._stepping.walk.run
+        return as_toml(type(run.problem), run.data)
+
+    def on_set(self, setting: str) -> str:
+        r"""set KEY = VALUE: change the input, with \n for a line break"""
+        key, sign, value = map(str.strip, setting.partition("="))
+        if not sign:
+            raise InputError("Write set KEY = VALUE. Type input to hear the keys.")
+        self._stepping.change_to(self._stepping.walk.run.changed({key: value.replace(r"\n", "\n") or None}))
+        return "The problem has been worked again."
+
+    def on_try(self) -> None:
+        """try: fill in the remaining cells yourself"""
+        self._stepping.do_try_it()

@@ -1,0 +1,96 @@
+"""A first look at the tutor: the real stepper and a real question, with one thing to do at a time."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+from engine import catalog
+from engine.core.names import find_shown
+from lessons import skills
+from lessons.questions import generated
+from lessons.questions.from_trace import solver_for, targets_for
+from lessons.walkthrough import Walkthrough
+from tui.activities.asking import Asking
+from tui.activities.reading import Reading
+from tui.activities.stepping import Stepping
+from tui.frame import Frame, Handler
+from tui.screens.hosting import ActivityScreen
+from tui.shell import Hint, Part, Shell
+from tui.text import Span, wrap
+
+_PROBLEM = {"corpus": ["the cat sleeps", "the dog sees the cat", "a cat sees the dog"]}
+_ASKED, _MISTAKE = "P(cat | the)", "2/3"
+_CLOSING = """That is all there is to it. Space alone takes you through a lesson, and ? lists the keys of any screen.
+
+From the course map:
+  p  practises a lesson with fresh numbers, without end
+  r  reviews what you are about to forget
+  x  sets a timed mock exam, and m tests what you know already
+  o  checks your own homework, step by step
+  /  finds a lesson, an algorithm or a term
+
+Your place and your answers are saved as you go."""
+
+
+class _Stop(NamedTuple):
+    activity: Part
+    task: str = ""
+    is_done: Callable[[], object] = lambda: False
+    begin: Callable[[], None] = lambda: None
+
+
+class TourScreen(ActivityScreen):
+    context = title = "Tour"
+
+    def __init__(self, shell: Shell) -> None:
+        self.shell, self._at, run = shell, 0, catalog.run("ngram", _PROBLEM)
+        shell.progress.remember("tour", "seen")
+        cells, ask = find_shown(run.trace, _ASKED), skills.ask_of("ngram.estimate")
+        step = run.trace.step_of(cells[0])
+        steps = Stepping(shell, Walkthrough(run, step - 1, step))
+        steps.to_edit = ["smoothing"]
+        question = generated.asked(ask, targets_for(solver_for(run, cells, ask), cells, ask), "")
+        asking = Asking(shell, replace(question, skill=""), lambda by: self.do_skip())  # it stays out of the record
+
+        def show_changes() -> None:
+            steps.reveal(find_shown(steps.trace, _ASKED)[0])
+
+        self._stops = [
+            _Stop(steps, "Every algorithm is tables that fill in. Press space for a step.", lambda: steps.step == step),
+            _Stop(
+                steps, "Every number says where it came from. Press enter twice to go there.", steps.why.has_followed
+            ),
+            _Stop(
+                steps,
+                "Every input can be changed. Press e, then enter to smooth, then tab.",
+                lambda: steps.walk is not steps.original,
+            ),
+            _Stop(steps, "All is worked again, and * marks what changed. Press ] to go on.", begin=show_changes),
+            _Stop(asking, f"A wrong answer is told why. Try {_MISTAKE} first, then mend it."),
+            _Stop(Reading(lambda width: wrap(_CLOSING, width), lambda by: shell.do_back())),
+        ]
+        self.activity = steps
+
+    def draw(self, width: int, height: int) -> Frame:
+        if self._stops[self._at].is_done():
+            self.do_skip()
+        task = self._stops[self._at].task
+        above = [*wrap(task, width, "changed", lead=[Span("» ", "changed")]), []] if task else []
+        return self.activity.draw(width, height - len(above)).under(above)
+
+    def status(self) -> str:
+        return f"{self._at + 1}/{len(self._stops)}"
+
+    def handlers(self) -> list[Handler]:
+        return [*self.activity.handlers(), self]
+
+    def hints(self) -> list[Hint]:
+        return [("]", "go on"), ("esc", "leave the tour"), *self.activity.hints()[:4]]
+
+    def do_skip(self) -> None:
+        if self._at + 1 == len(self._stops):
+            self.shell.do_back()
+            return
+        self._at += 1
+        self.activity = self._stops[self._at].activity
+        self._stops[self._at].begin()
