@@ -4,7 +4,7 @@ import csv
 import re
 import unicodedata
 from collections.abc import Mapping
-from itertools import groupby
+from itertools import filterfalse, groupby, islice
 from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
@@ -22,6 +22,7 @@ Row = tuple[int, list[str]]  # a line's number, and its cells
 _LINES = from_text(re.compile(r"\r\n?|\n").split, limits.TEXT_CHARACTERS)
 _SEPARATORS = ["|||", "\t", "|", "→", "->", "=>", " = ", " / ", ";", ","]  # the least likely inside a sentence first
 _RULE = re.compile(r"[\s|:+-]*--[\s|:+-]*|[\s,;|]*")
+_QUOTED = re.compile(r'"(?:[^"]|"")*+"')
 _HEADING = re.compile(
     r"(source|target|foreign|english|french|german|spanish|italian|chinese)([ _](sentence|phrase|text))?"
     r"|src|tgt|trg|translation",
@@ -33,11 +34,15 @@ _FORM = "Write each pair on a line, as in 'el gato ||| the cat'."
 def _cells(line: str, separator: str) -> list[str]:
     if separator in (",", ";"):
         try:
-            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+            cells = next(reader := csv.reader([line, ""], delimiter=separator, skipinitialspace=True))
         except csv.Error:
             raise InputError(f"the line {quoted(line)} has a cell that is too long.") from None
+        if reader.line_num > 1:
+            raise InputError(f"the line {quoted(line)} ends inside quotation marks. Keep each pair on one line.")
     else:
         cells = (line.strip().removeprefix("|") if separator == "|" else line).split(separator)
+    if separator == "\t" and '"' in line:  # as spreadsheets and R write a cell
+        cells = [cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell for cell in cells]
     while cells and not cells[-1].strip():  # spreadsheets pad short rows
         cells.pop()
     return cells
@@ -60,22 +65,23 @@ def _from_blocks(lines: list[str]) -> list[Row]:
     raise InputError(f"nothing parts the two sides of {quoted(blocks[0][0])}. {_FORM}")
 
 
-def separated_rows(lines: list[str]) -> tuple[str, list[Row]]:
-    """The mark that parts the sides of most lines, and the rows. Without such a mark there are no rows."""
-    filled = [(number, line) for number, line in enumerate(lines, 1) if not _RULE.fullmatch(line)]
-    sample = [line for _, line in filled[:50]]
+def separator_of(lines: list[str]) -> str:
+    """The mark that parts the sides of most lines, or nothing."""
+    sample = list(islice(filterfalse(_RULE.fullmatch, lines), 50))
     separator = next((mark for mark in _SEPARATORS if 2 * sum(mark in line for line in sample) > len(sample)), "")
     # A comma with a space after it is punctuation, unless quotes or a heading show that the text is CSV.
     is_prose = any(", " in line and '"' not in line for line in sample)
-    if separator == "," and is_prose and not is_heading(sample[0].split(",")):
-        separator = ""
-    return separator, [(number, _cells(line, separator)) for number, line in filled if separator]
+    return "" if separator == "," and is_prose and not is_heading(sample[0].split(",")) else separator
+
+
+def rows_of(lines: list[str], separator: str) -> list[Row]:
+    return [(number, _cells(line, separator)) for number, line in enumerate(lines, 1) if not _RULE.fullmatch(line)]
 
 
 def _from_lines(lines: list[str], most_cells: int) -> list[Row]:
-    separator, rows = separated_rows(lines)
-    if not separator:
+    if not (separator := separator_of(lines)):
         return [] if all(map(_RULE.fullmatch, lines)) else _from_blocks(lines)
+    rows = rows_of(lines, separator)
     for at, (_, cells) in enumerate(rows[:5]):
         if is_heading(cells):
             is_turned = cells[0].strip(" *").lower().startswith(("target", "tgt", "trg"))

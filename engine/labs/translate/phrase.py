@@ -3,7 +3,8 @@
 import math
 from bisect import bisect_right
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, takewhile
+from operator import eq
 
 import numpy as np
 from pydantic import Field
@@ -23,7 +24,7 @@ from engine.translation import alignment, decoder
 from engine.translation.alignment import Pairs
 from engine.translation.decoder import Hypothesis, Search
 from engine.translation.decoder_tables import output_of
-from engine.translation.fluency import Fluency, Order
+from engine.translation.fluency import Fluency, Order, Words
 from engine.translation.phrases import words_in
 
 SHOWN_PHRASES = 8
@@ -66,6 +67,15 @@ def train(pairs: Pairs, settings: PhraseSettings, watch: Watch) -> Parameters:
     return {**table, "pairs": len(pairs), "text": _language_text(pairs, settings.order)}
 
 
+def _difference(rival: Words, winner: Words) -> str:
+    """The part of the rival that differs, with a word on each side."""
+    if rival == winner:
+        return "(the output)"
+    before, after = (len(list(takewhile(bool, map(eq, rival[::way], winner[::way])))) for way in (1, -1))
+    start, stop = max(before - 1, 0), max(len(rival) - after, before) + 1
+    return " ".join(["…"] * (start > 0) + list(rival[start:stop]) + ["…"] * (stop < len(rival)))
+
+
 class PhraseBased:
     def __init__(self, parameters: Parameters, settings: PhraseSettings) -> None:
         self.settings, self.table, self.pairs = settings, PhraseTable(parameters), int(parameters["pairs"])
@@ -102,13 +112,13 @@ class PhraseBased:
         remark = f"φ = (the pair's count − {self.settings.discount:g}) / the target's count."
         if copied := [option.words[0] for option in path if option.is_copy]:
             remark += f" No phrase translates these alone, so they were copied: {listing(copied)}."
-        rivals: dict[str, float] = {}
+        rivals: dict[Words, float] = {}
         for each in found:
-            rivals.setdefault(" ".join(output_of(each.path())), each.score)
-        best = [(score, text) for text, score in rivals.items()][:SHOWN_RIVALS]
+            rivals.setdefault(output_of(each.path()), each.score)
+        best = [(score, _difference(words, output_of(path))) for words, score in list(rivals.items())[:SHOWN_RIVALS]]
         return [
             Sheet("Its phrases", ["source", "target", "count", "φ", "jump"], rows, remark=remark),
-            Sheet("The best that the search found", ["ln score", "translation"], best, [0]),
+            Sheet("Its closest rivals", ["ln score", "where it differs"], best, [0]),
         ]
 
     def overview(self) -> list[Sheet]:

@@ -11,7 +11,7 @@ from pydantic import Field
 
 from engine.errors import InputError, listing, quoted, unknown
 from engine.inputs import END, START, Label
-from engine.inputs.parallel import Row, is_heading, separated_rows
+from engine.inputs.parallel import Row, is_heading, rows_of, separator_of
 from engine.inputs.rows import is_number
 from engine.labs.lab import Settings
 from engine.labs.sources import Source
@@ -72,11 +72,11 @@ def read_pairs(sources: Sequence[Source], settings: TranslateSettings) -> Read:
 
 def _is_table(source: Source) -> bool:
     """Prose is full of commas and semicolons, so those count only under a header or in a file named as CSV."""
-    separator, rows = separated_rows(source.text.split("\n", SAMPLED_ROWS)[:SAMPLED_ROWS])
-    is_named = source.name.lower().removesuffix(".gz").endswith(".csv")
-    return bool(separator) and (
-        separator not in ",;" or is_named or any(sum(map(_is_language, cells)) > 1 for _, cells in rows[:5])
-    )
+    lines = source.text.split("\n", SAMPLED_ROWS)[:SAMPLED_ROWS]
+    if (separator := separator_of(lines)) not in (",", ";"):
+        return bool(separator)
+    has_header = any(sum(map(_is_language, line.split(separator))) > 1 for line in lines[:5])
+    return has_header or source.name.lower().removesuffix(".gz").endswith(".csv")
 
 
 def _aligned(first: Source, second: Source) -> Read:
@@ -100,8 +100,9 @@ def _whole(rows: Sequence[Row], note: str) -> Read:
 
 
 def _table(source: Source, settings: TranslateSettings) -> Read:
+    lines = source.text.split("\n")
     try:
-        separator, rows = separated_rows(source.text.split("\n"))
+        rows = rows_of(lines, separator) if (separator := separator_of(lines)) else []
     except InputError as error:
         raise InputError(f"{source.name}: {error}") from None
     if not (rows := rows[next((at for at, (_, cells) in enumerate(rows[:5]) if len(cells) > 1), 0) :]):

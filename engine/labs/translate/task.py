@@ -127,13 +127,8 @@ def _wrong_words(outputs: Sequence[list[str]], test: Pairs) -> Sheet:
 def inspect(translator: Translator, item: Item) -> list[Sheet]:
     source, reference = words_of(item, translator.settings), item.expected.split()
     [output] = translator.translate([source])
-    rows = [
-        ("source", " ".join(source)),
-        ("output", " ".join(output)),
-        *[("reference", item.expected)] * bool(reference),
-    ]
     overlap = [_overlap("Against the reference", _bleu([output], [(source, reference)]))] if reference else []
-    return [Sheet("Translation", rows=rows, marked=[1]), *translator.evidence(source), *overlap]
+    return [Sheet(f"Output: {' '.join(output)}"), *translator.evidence(source), *overlap]
 
 
 def _built_in(name: str, size: int, *, is_test: bool) -> Source:

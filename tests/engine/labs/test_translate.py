@@ -66,6 +66,7 @@ def done():
         ([rows("{0}\t{1}", "Inglés\tCastellano\n")], {"header": "yes"}),
         ([rows("{0}\t{1}\tCC-BY")], {"source_column": 1, "target_column": 2}),
         ([rows('"{0}","{1}"')], {}),
+        ([rows('"{0}"\t"{1}"', '"en"\t"es"\n')], {}),
         ([rows("{0};{1}", "English;Spanish\n")], {}),
         ([rows("| {0} | {1} |", "| English | Spanish |\n|---|---|\n")], {}),
     ],
@@ -112,6 +113,7 @@ def test_punctuation_is_parted_and_tokens_stay(text, tokens):
         ([rows("{0}\t{1}\tCC-BY")], {}, "Set source_column and target_column among: 1, 2"),
         ([rows("{0}\t{1}")], {"target_column": 3}, "target_column: "),
         ([rows("{0}\t{1}")], {"source_column": 1, "target_column": 1}, "the same column"),
+        ([rows('"{0}","{1}"') + '"two\nlines",dos'], {}, "a: the line '\"two' ends inside quotation marks"),
         (["en\tes\n"], {}, "a header, but no pairs"),
         (["<s>\t</s>\n"], {}, "no pair in a"),
     ],
@@ -187,12 +189,18 @@ def test_the_decoders_stepper_gives_the_labs_numbers(done):
     for item in [*finished.result.scores.items[:4], typed("We eat sushi in the big kitchen.")]:
         (worked, _), (translation, used, rivals, *_) = finished.worked(item), finished.inspect(item)
         result = worked.trace.result
-        assert result["translations"] == [translation.rows[1][1]] == [item.predicted or rivals.rows[0][1]]
+        assert translation.title == f"Output: {result['translations'][0]}"
+        assert item.predicted in ("", result["translations"][0])
         assert math.log(result["score"]) == pytest.approx(rivals.rows[0][0])
         assert result["jumps"] == [row[4] for row in used.rows]
         channel = math.prod(row[3] * finished.trained.settings.alpha ** row[4] for row in used.rows)
         assert result["translation_probability"] == pytest.approx(channel, rel=1e-9, abs=0)
     assert "copied: sushi" in used.remark and audit(worked.trace) == []
+
+
+@pytest.mark.parametrize(("rival", "shown"), [("abxde", "… b x d …"), ("abde", "… b d …"), ("xbcde", "x b …")])
+def test_a_rival_is_shown_where_it_differs(rival, shown):
+    assert phrase._difference(tuple(rival), tuple("abcde")) == shown
 
 
 def test_model_1s_stepper_gives_the_labs_numbers(done):
@@ -207,7 +215,7 @@ def test_model_1s_stepper_gives_the_labs_numbers(done):
 
 @pytest.mark.parametrize("model", ["ibm1", "phrase"])
 def test_typed_text_that_cannot_be_worked(done, model):
-    assert done[model].inspect(typed("zzz"))[0].rows[1] == ("output", "zzz")
+    assert done[model].inspect(typed("zzz"))[0].title == "Output: zzz"
     for text, message in [("zzz", "copies them all"), ("<s>", "no words"), ("a " * 101, "limit is 100")]:
         with pytest.raises(InputError, match=message):
             done[model].worked(typed(text))
