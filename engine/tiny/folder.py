@@ -4,9 +4,9 @@ import json
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,6 +33,10 @@ class Folder:
 
     def text(self, name: str) -> str:
         return _text(self.path / name)
+
+    def settings(self, name: str) -> dict[str, Any]:
+        """A file of JSON that a folder need not have."""
+        return _settings(self.path / name) if (self.path / name).exists() else {}
 
     def lines(self, name: str) -> list[str]:
         """Not splitlines(), which would also break at separators that are tokens of a published vocabulary."""
@@ -70,15 +74,32 @@ def tiny(name: str) -> Folder:
 def open_model(name: str, built_in: str, read: Callable[[Folder], Model]) -> Model:
     """What a `model` key names: "tiny", or a folder of the same model_type as the tiny model `built_in`."""
     if is_tiny(name):
-        model: Model = _read_once(read, built_in)
-        return model
+        return cast(Model, _read_once(read, built_in))
     try:
-        folder, wanted = open_folder(name), tiny(built_in).config["model_type"]
-        if (kind := folder.config["model_type"]) != wanted:
-            raise InputError(f'Its model_type is {quoted(kind)}, not "{wanted}".')
-        return read(folder)
+        path = access.path(name)
+        return cast(Model, _latest(read, built_in, path, _stamp(path)))
     except InputError as error:
         raise InputError(f'model {quoted(name)} is not "tiny", and cannot be opened as a folder. {error}') from None
+
+
+@lru_cache(maxsize=1)
+def _latest(read: Callable[[Folder], Any], built_in: str, path: Path, stamp: object) -> Any:
+    """One model stays open, so that an edit of the text does not read half a gigabyte again."""
+    folder, wanted = open_folder(path), tiny(built_in).config["model_type"]
+    if (kind := folder.config["model_type"]) != wanted:
+        raise InputError(f'Its model_type is {quoted(kind)}, not "{wanted}".')
+    return read(folder)
+
+
+def _stamp(path: Path) -> frozenset[tuple[str, int, int]]:
+    """Changes when a file of the folder does."""
+    try:
+        files = {file.name: file.stat() for file in path.iterdir() if file.is_file()}
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    except ValueError:
+        raise InputError("No folder can have that name.") from None
+    return frozenset((name, file.st_mtime_ns, file.st_size) for name, file in files.items())
 
 
 def is_tiny(name: str) -> bool:
@@ -121,12 +142,17 @@ def _text(path: Path) -> str:
         raise InputError(f"{path} is not UTF-8 text.") from None
 
 
-def _config(path: Path) -> dict[str, Any]:
+def _settings(path: Path) -> dict[str, Any]:
     try:
-        config = json.loads(_text(path))
+        settings = json.loads(_text(path))
     except (json.JSONDecodeError, RecursionError) as error:
         raise InputError(f"{path} is not valid JSON: {error}.") from None
-    if not isinstance(config, dict) or "model_type" not in config:
+    return settings if isinstance(settings, dict) else {}
+
+
+def _config(path: Path) -> dict[str, Any]:
+    config = _settings(path)
+    if "model_type" not in config:
         raise InputError(f"{path} does not describe a model: it has no model_type.")
     if config.get(FORMAT_KEY, FORMAT) != FORMAT:
         raise InputError(f"{path} has format {config[FORMAT_KEY]}, and this nlptutor reads format {FORMAT}. Update it.")

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from engine.arrays import Array, softmax
-from engine.errors import InputError
 from engine.inputs import END, START
 from engine.tiny.folder import Folder, open_model
 from engine.tiny.words import Vocabulary
 from engine.transformer.beam import NextTokens
 from engine.transformer.kernels import BlockRun, linear, run_stack
 from engine.transformer.positional_encoding import sinusoids
+from engine.transformer.stored import Stored
 from engine.transformer.weights import Block, FeedForward, Heads, Linear, Norm
 
 
@@ -74,34 +74,24 @@ def _stored(folder: Folder) -> Translator:
     return _Reader(folder).translator()
 
 
-class _Reader:
+class _Reader(Stored):
     """Tensors have the names that torch's encoder and decoder layers give them."""
 
     def __init__(self, folder: Folder) -> None:
-        self.folder, self.tensor = folder, folder.tensor
-        self.width, self.hidden, self.heads, self.depth = map(folder.size, ("d_model", "d_ff", "heads", "layers"))
-        if self.width % self.heads:
-            raise InputError(f"Its {self.heads} heads do not divide its width, {self.width}.")
-        self.eps = folder.config.get("layer_norm_eps", Norm().eps)
-        if not isinstance(self.eps, float) or not 0 < self.eps < 1:
-            raise InputError("Its config.json needs a number between 0 and 1 for layer_norm_eps.")
-
-    def linear(self, prefix: str, outputs: int, inputs: int) -> Linear:
-        return Linear(self.tensor(f"{prefix}weight", outputs, inputs), self.tensor(f"{prefix}bias", outputs))
+        super().__init__(folder)
+        self.width, self.hidden, self.depth = map(folder.size, ("d_model", "d_ff", "layers"))
 
     def attention(self, name: str) -> Heads:
         d = self.width
         packed = self.linear(f"{name}.in_proj_", 3 * d, d)
         q, k, v = (packed.outputs(slice(n * d, (n + 1) * d)) for n in range(3))
-        return Heads(q, k, v, self.linear(f"{name}.out_proj.", d, d), self.heads)
+        return Heads(q, k, v, self.linear(f"{name}.out_proj.", d, d), self.heads("heads", d))
 
     def block(self, name: str, decodes: bool) -> Block:
         d, hidden = self.width, self.hidden
         net = FeedForward(self.linear(f"{name}.linear1.", hidden, d), self.linear(f"{name}.linear2.", d, hidden))
-        norms = [
-            Norm(self.tensor(f"{name}.norm{n}.weight", d), self.tensor(f"{name}.norm{n}.bias", d), self.eps)
-            for n in range(1, 3 + decodes)
-        ]
+        eps = self.eps("layer_norm_eps", Norm().eps)
+        norms = [self.norm(f"{name}.norm{n}.", d, eps) for n in range(1, 3 + decodes)]
         cross = self.attention(f"{name}.multihead_attn") if decodes else None
         return Block(self.attention(f"{name}.self_attn"), net, norms, cross, causal=decodes)
 
