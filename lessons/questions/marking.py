@@ -1,5 +1,6 @@
 """The one marker: compare a typed answer with a key, and say why a wrong one is wrong."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -83,8 +84,12 @@ class Verdict:
         return [*filter(None, [self.note]), *opening, *said]
 
 
+# Many books leave out the ## of a word piece, and no keyboard has the Ġ with which GPT-2 spells a space.
+_PIECE_MARK = re.compile(r"(?<!\S)(?:##|Ġ)(?=\w)")
+
+
 def same_text(given: Value, value: Value, *, exact: bool) -> bool:
-    one, other = (str(text) if exact else str(text).casefold() for text in (given, value))
+    one, other = (str(text) if exact else _PIECE_MARK.sub("", str(text)).casefold() for text in (given, value))
     return one.split() == other.split()
 
 
