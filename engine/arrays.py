@@ -17,6 +17,13 @@ def first_best(scores: Array, *, logs: bool = False) -> Array:
     return np.asarray(np.argmax(scores >= best - slack, axis=0))
 
 
+def largest_first(scores: Array, most: int) -> list[int]:
+    """The positions of the largest few, without sorting the rest. Ties go to the first."""
+    least = np.partition(scores, -min(most, len(scores)))[-min(most, len(scores))]
+    leaders = np.flatnonzero(scores >= least)
+    return list(map(int, leaders[np.argsort(-scores[leaders], kind="stable")][:most]))
+
+
 def clean_sum(terms: Array) -> Array:
     """Sum along the last axis. Terms that cancel give exactly 0, as they do on paper."""
     total = terms.sum(axis=-1)

@@ -94,6 +94,9 @@ _ENTRIES = {
     "bpe": ("Byte-pair encoding", "transformer.bpe"),
     "beam-search": ("Beam search", "transformer.beam_search"),
     "elmo": ("ELMo", "contextual.elmo"),
+    "wordpiece": ("WordPiece", "contextual.wordpiece"),
+    "bert": ("BERT", "contextual.bert"),
+    "gpt": ("GPT", "contextual.gpt"),
 }
 TITLES = {name: title for name, (title, _) in _ENTRIES.items()}
 

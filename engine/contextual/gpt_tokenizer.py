@@ -52,6 +52,12 @@ class GptTokenizer:
         tokens = [*_BYTES, *(left + right for left, right in merges), END_OF_TEXT]
         return cls({token: number for number, token in enumerate(tokens)}, merges)
 
+    def is_complete(self) -> bool:
+        """Whether any text can be encoded, and any id decoded."""
+        needed = {*_BYTES, *(left + right for left, right in self.subwords.merges), END_OF_TEXT}
+        is_numbered = [self.ids[token] for token in self.vocabulary] == list(range(len(self.ids)))
+        return is_numbered and needed <= self.ids.keys() and set("".join(self.ids)) <= _BYTES.keys()
+
     def vocab_json(self) -> str:
         return json.dumps(self.ids, ensure_ascii=False)
 

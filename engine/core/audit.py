@@ -10,7 +10,7 @@ from engine.core.numbers import close, show
 from engine.core.table import Table
 from engine.core.trace import Trace
 
-SAMPLED, SMALL = 3, 8  # cells of each of a model's tables, and of one that is checked whole
+SAMPLED, SMALL = 3, 12  # cells of each of a model's tables, and of one that is checked whole
 
 
 def sampled_cells(table: Table, most: int) -> list[Cell]:

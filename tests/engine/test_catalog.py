@@ -17,7 +17,7 @@ from engine.inputs.writing import as_text, as_toml, key_as_text
 
 SAMPLES = 10
 # Changes to the example for slips that no sample invites.
-UNSAMPLED = {"ngram": [{"test": "tea like you"}]}
+UNSAMPLED = {"wordpiece": [{"vocabulary": None, "num_merges": 3}], "ngram": [{"test": "tea like you"}]}
 each_algorithm = pytest.mark.parametrize("name", catalog.TITLES)
 
 

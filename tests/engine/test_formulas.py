@@ -54,6 +54,8 @@ VARIATIONS = {
     "attention": [{"scaled": True, "causal": True}],
     "positional-encoding": [{"combine": "concat"}],
     "beam-search": [{"text": "small birds"}],
+    "wordpiece": [{"vocabulary": None, "num_merges": 3}],
+    "gpt": [{"temperature": 2, "max_new_tokens": 1}],
     "layer-norm": [{"gamma": "1 2 1 2", "beta": "0 0 1 1"}],
     "encoder-block": [{"norm": "pre", "activation": "gelu"}, {"activation": "gelu-tanh"}],
     "self-attention": [{"scaled": True, "causal": True, "b_q": "1 -1"}],
