@@ -13,7 +13,7 @@ from engine.neural.seq2seq_inputs import Seq2SeqProblem
 from engine.neural.seq2seq_lengths import by_length
 from engine.neural.seq2seq_tables import Decoder, Encoder
 from engine.tiny.words import written
-from engine.transformer.typed_words import notes_on, strangers
+from engine.transformer.typed_words import UNK, notes_on, strangers
 
 MOST_LISTED = 12  # target words; past this, the translation names each step's best rival
 
@@ -63,10 +63,11 @@ def _slips(encoder: Encoder, decoder: Decoder, has_ended: bool) -> list[Slip]:
     return slips
 
 
-def _reading_steps(encoder: Encoder, has_unknown: bool) -> list[Step]:
+def _reading_steps(encoder: Encoder) -> list[Step]:
     state, last = encoder.layers[-1].state, len(encoder.times) - 1
-    looked_up = "Each word is looked up as a vector." + " Unknown words all become <unk>." * has_unknown
-    steps = [Step(looked_up, encoder.tokens, encoder.x)]
+    unknown = next((cell for cell in encoder.tokens.cells() if cell.value == UNK), None)
+    looked_up = "Each word is looked up as a vector." + f" Unknown words all become {UNK}." * bool(unknown)
+    steps = [Step(looked_up, encoder.tokens, encoder.x, focus=unknown)]
     for t in range(last + 1):
         caption = f"The encoder folds word {t + 1} into its state. It writes nothing yet."
         steps.append(Step(caption, *encoder.at(t), focus=state[t, 0]))
@@ -125,7 +126,7 @@ def trace(problem: Seq2SeqProblem) -> Trace:
         decoder.looking,
         [*encoder.layers, *decoder.layers],
     )
-    steps = _reading_steps(encoder, bool(unknown)) + _writing_steps(decoder, rivals, has_ended)
+    steps = _reading_steps(encoder) + _writing_steps(decoder, rivals, has_ended)
     results: dict[str, Any] = {
         "translation": written(words[: len(words) - has_ended]),
         "tokens": decoder.word,

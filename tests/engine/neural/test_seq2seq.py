@@ -109,6 +109,7 @@ def test_an_unknown_word_shows():
     trace = run(text="The zebra sleeps.")
     token = trace.tables["token"]
     assert (token[1].value, token.axes[0].caption(1)) == ("<unk>", "2 zebra→<unk>")
+    assert trace.steps[0].focus == token[1]
     assert trace.result["unknown_words"] == ["zebra"] and "'zebra'" in trace.notes[0]
     assert trace.result["tokens"] == run(text="the yak sleeps .").result["tokens"]
 
