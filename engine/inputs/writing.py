@@ -51,7 +51,7 @@ def key_as_text(model: type[Problem], key: str, value: Any) -> str:
 
 
 def _in_blocks(value: Any) -> list[str]:
-    """Matrices or records with an empty line between them, if the value is a list of those."""
+    """Matrices or records with an empty line between them, or a line for each named vector."""
 
     def entry(key: str, inner: Any) -> str:
         text = as_text(inner)
@@ -62,6 +62,8 @@ def _in_blocks(value: Any) -> list[str]:
             return ["\n\n".join(map(as_text, value))]
         case list() if value and all(isinstance(item, dict) for item in value):
             return ["\n\n".join("\n".join(entry(*pair) for pair in item.items()) for item in value)]
+        case dict() if value and all(isinstance(row, list) for row in value.values()):
+            return ["\n".join(f"{name} = {as_text(row)}" for name, row in value.items())]
     return []
 
 

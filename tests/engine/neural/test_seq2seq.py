@@ -9,6 +9,7 @@ from engine import catalog
 from engine.core.audit import audit
 from engine.core.explain import explain
 from engine.errors import InputError
+from engine.inputs.writing import key_as_text
 from engine.tiny.folder import open_folder, tiny
 from engine.tiny.translations import translations
 from engine.tiny.words import END, SPECIALS, START
@@ -112,6 +113,11 @@ def test_an_unknown_word_shows():
     assert trace.steps[0].focus == token[1]
     assert trace.result["unknown_words"] == ["zebra"] and "'zebra'" in trace.notes[0]
     assert trace.result["tokens"] == run(text="the yak sleeps .").result["tokens"]
+
+
+def test_word_vectors_are_edited_as_lines():
+    text = key_as_text(catalog.load("seq2seq").problem, "w_ha", {"te": [0, -9], "</s>": [0.5, 9]})
+    assert text == "te = 0 -9\n</s> = 0.5 9"
 
 
 def test_an_output_that_is_cut_off_says_so():
