@@ -42,11 +42,11 @@ def _plot(curve: Curve) -> Plot:
     finite = {name: [(x, y) for x, y in points if math.isfinite(y)] for name, points in curve.series.items()}
     series = [Series(name, points, "line" if points[1:] else "●") for name, points in finite.items()]
     across, up = ([point[axis] for each in series for point in each.points] or [0.0] for axis in (0, 1))
+    floor = [0.0] * (0 < min(up) < max(up) / 3)  # a curve that falls far is seen against 0
     title = f"{curve.measure} against {curve.along}"
-    return Plot(title, lambda step: series, curve.along, curve.measure, _limits(across), _limits(up))
+    return Plot(title, lambda step: series, curve.along, curve.measure, _limits(across), _limits([*up, *floor]))
 
 
 def _limits(values: Sequence[float]) -> tuple[float, float]:
     low, high = min(values), max(values)
-    low = 0 if 0 < low < high / 3 else low
     return (low, high) if high - low > 1e-9 * max(abs(high), 1) else (low, high + max(abs(high), 1))

@@ -101,7 +101,8 @@ class ResultScreen(_Browsing):
             self._tabs["curve"] = Plots(run.result.curves)
 
     def status(self) -> str:
-        return shortened(self.run.result.data, 30)
+        data = self.run.result.data
+        return data if len(data) <= 30 else shortened(data.partition(" → ")[0], 30)
 
     def _summary(self, width: int) -> list[Line]:
         result, lines = self.run.result, []

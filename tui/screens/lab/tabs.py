@@ -103,14 +103,14 @@ class Matrix(Tab):
     def draw(self, width: int, height: int) -> Frame:
         labels, counts = self._labels, self._counts
         longest = min(max(map(width_of, labels)), LONGEST_LABEL)
-        side, size = max(longest, 6) + 1, max(min(longest, 8), len(f"[{max(counts.values())}]")) + 1
+        side, size = max(longest, 6) + 1, max(min(longest, 8) + 1, len(f"[{max(counts.values())}]"))
         across, down = max((width - side - 2) // size, 1), max(height - 5, 1)
         self._top = window(self._top, self._row, down, len(labels))
         self._left = window(self._left, self._column, across, len(labels))
         rows, columns = range(len(labels))[self._top :][:down], range(len(labels))[self._left :][:across]
 
         def right(text: str) -> str:
-            return " " * (size - width_of(text := shortened(text, size - 1))) + text
+            return " " * (size - width_of(text)) + text
 
         def cell(row: int, column: int) -> Span:
             count, is_here = counts[labels[row], labels[column]], (row, column) == (self._row, self._column)
@@ -120,7 +120,7 @@ class Matrix(Tab):
 
         more = Span(" …" * (columns[-1] + 1 < len(labels)), "dim")
         lines = [[Span(" " * side + "… " * bool(self._left) + " predicted →", "dim")]]
-        lines.append([Span(padded("true ↓", side), "dim"), *(Span(right(labels[at])) for at in columns), more])
+        lines.append([Span(padded("true ↓", side), "dim"), *(Span(right(shortened(labels[at], size - 1))) for at in columns), more])
         lines += [[Span(padded(labels[row], side - 1) + " "), *(cell(row, at) for at in columns)] for row in rows]
         true, said = labels[self._row], labels[self._column]
         total = sum(counts[true, each] for each in labels)
