@@ -4,9 +4,13 @@ import psutil
 import pytest
 
 from engine import access
+from engine.labs import registry
+from engine.labs.results import Sheet
 from engine.labs.running import Request, run
 from tui.screens.course_map import CourseMap
 from tui.screens.lab.home import lab_screen
+from tui.text import plain
+from tui.views.lab import sheet_lines
 
 # The colour is the column that looks like a label, and the mood is the one that is meant.
 ROWS = [("red", "glad", "a fine bright day"), ("blue", "sad", "a cold grey day"), ("blue", "glad", "fine and bright")]
@@ -94,15 +98,27 @@ def test_from_the_confusion_matrix_to_an_error_and_into_the_stepper(learner):
     assert "loss per example against step" in learner.words and learner.shell.frame(80, 24).inset
 
 
-@pytest.mark.parametrize("size", [(60, 16), (80, 24), (200, 50)])
-def test_every_view_fits_and_a_typed_text_stays_text(learner, size):
-    learner.size = size
-    for task, model in [("classify", "perceptron"), ("lm", "interpolation")]:
-        with_a_run(learner, task, model)
-        learner.press(*["tab", "pagedown", "right"] * 5, "t")
-        learner.answer("the [/b] 猫 ran")
-        assert "the [/b] 猫 ran" in learner.words
-        learner.press("enter", "q", "q", "q", "up", "enter")
+@pytest.mark.parametrize("task", registry.tasks())
+def test_every_view_of_every_task_fits_and_leads_to_the_stepper(learner, task):
+    with_a_run(learner, task, "")
+    for learner.size in [(60, 16), (200, 50), (80, 24)]:
+        learner.press(*["tab", "pagedown", "right"] * 5)
+    if "[all items]" not in learner.words:
+        learner.click("all items")
+    learner.press("enter", "enter")
+    assert "step " in learner.lines()[0]
+    learner.press("q", "q", "q")
+    assert "On the built-in corpus" in learner.words
+
+
+def test_a_typed_text_stays_text_and_a_long_cell_goes_on_below(learner):
+    with_a_run(learner, "lm", "interpolation")
+    learner.press("t")
+    learner.answer("the [/b] 猫 ran")
+    assert "the [/b] 猫 ran" in learner.words and "猫 → <UNK>" in learner.words
+    lines = sheet_lines(Sheet("", rows=[["a", "one two three four five six"], ["b", "word " * 40]]), 20)
+    assert [plain(line) for line in lines[1:4]] == ["a  one two three", "   four five six", "b  word word word"]
+    assert len(lines) == 7 and plain(lines[-1]).endswith("…")
 
 
 def test_a_model_is_saved_replaced_only_on_request_and_loaded(learner, tmp_path, monkeypatch):

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from engine.inputs.writing import as_text
 from engine.labs.finished import Finished
 from engine.labs.results import Confusion, Sheet
-from tui.text import Line, Role, Span, padded, shortened, width_of, wrap
+from tui.text import Line, Role, Span, padded, plain, shortened, width_of, wrap
 
 GAP = 2
+MOST_LINES_OF_A_ROW, NARROWEST_WRAPPED = 4, 16
 MOST_LABELS_ACROSS = 20
 
 
@@ -21,8 +22,11 @@ def shown(value: str | int | float) -> str:
     return (f"{value:.2e}" if size >= 1e9 or 0 < size < 1e-3 else text).replace("-", "−").replace("inf", "∞")
 
 
-def table(sheet: Sheet, width: int) -> list[Line]:
-    """The headings, and a line for each row. Numbers keep to the right, and the widest text gives way."""
+def table(sheet: Sheet, width: int, most_lines: int = 1) -> list[Line]:
+    """The headings, and a line for each row. Numbers keep to the right, and the widest text gives way.
+
+    A text in the last column may go on over `most_lines`.
+    """
     if not sheet.rows:
         return []
     is_number = [any(not isinstance(cell, str) for cell in column) for column in zip(*sheet.rows, strict=True)]
@@ -39,8 +43,18 @@ def table(sheet: Sheet, width: int) -> list[Line]:
         )
         return [Span((" " * GAP).join(fitted).rstrip(), role)]
 
-    marked = set(sheet.marked)
-    return [line(cells[0], "dim"), *(line(row, "changed" if at in marked else "") for at, row in enumerate(cells[1:]))]
+    marked, lines = set(sheet.marked), [line(cells[0], "dim")]
+    for at, row in enumerate(cells[1:]):
+        parts = [row[-1]]
+        if most_lines > 1 and not is_number[-1] and width_of(row[-1]) > sizes[-1] >= NARROWEST_WRAPPED:
+            parts = list(map(plain, wrap(row[-1][: most_lines * width], sizes[-1])))
+            parts[most_lines - 1 :] = filter(None, [" ".join(parts[most_lines - 1 :])])
+        openings = [row[:-1], *[[""] * (len(row) - 1)] * (len(parts) - 1)]
+        lines += [
+            line([*opening, part], "changed" if at in marked else "")
+            for opening, part in zip(openings, parts, strict=True)
+        ]
+    return lines
 
 
 def _column(cells: Sequence[str | int | float]) -> list[str]:
@@ -54,7 +68,7 @@ def _column(cells: Sequence[str | int | float]) -> list[str]:
 
 
 def sheet_lines(sheet: Sheet, width: int) -> list[Line]:
-    lines = table(sheet, width)[not sheet.headings :]
+    lines = table(sheet, width, MOST_LINES_OF_A_ROW)[not sheet.headings :]
     return [*wrap(sheet.title, width, "strong"), *lines, *(wrap(sheet.remark, width, "dim") if sheet.remark else [])]
 
 

@@ -127,5 +127,6 @@ TASK = Task(
         "f1": "the mean of the classes' F1, so a rare class counts as much as a common one",
     },
     reads="CSV or TSV with labels and text in any order, lines of a label and then its text, or a table of features",
+    usual_test="every fifth example is held out",
     shipped=[Path(__file__).parent / "data" / "topics.tsv"],
 )

@@ -12,7 +12,7 @@ from engine import catalog
 from engine.arrays import Array, log
 from engine.catalog import Run
 from engine.errors import InputError
-from engine.inputs import END, START, Whole, at_most
+from engine.inputs import END, START, UNKNOWN, Whole, at_most
 from engine.jobs.watch import Watch
 from engine.labs.lab import Parameters
 from engine.labs.lm.text import LmSettings, Text
@@ -100,7 +100,8 @@ class Ngrams:
             (ORDER_NAMES[at], len(level.counts), float(np.mean(level.counts == 1)))
             for at, level in enumerate(self.counts.counted)
         ]
-        return [Sheet("What training saw", ["order", "different n-grams", "share seen only once"], rows)]
+        remark = f"Rare words have all become {UNKNOWN} before counting." * (self.settings.unk_min_count > 1)
+        return [Sheet("What training saw", ["order", "different n-grams", "share seen only once"], rows, remark=remark)]
 
     def worked(self, item: Item) -> Run:
         """With the corpus each probability leads back to its counts. One too large gives way to the probabilities."""

@@ -82,7 +82,7 @@ def score(model: LanguageModel, test: Text, watch: Watch) -> Scores:
     if zeros := np.count_nonzero(np.isneginf(logs)):
         notes.append(f"{zeros:,} test tokens have probability 0. If training has no {UNKNOWN}, raise unk_min_count.")
     rng = np.random.default_rng(model.settings.seed)
-    drawn = Sheet("Sentences drawn from the model", rows=[[sample(model, rng)] for _ in range(SAMPLES)])
+    drawn = Sheet("Sentences drawn from the model", rows=[[n + 1, sample(model, rng)] for n in range(SAMPLES)])
     return Scores({"perplexity": perplexity(logs)}, items, [drawn, *model.overview()], notes)
 
 
@@ -109,6 +109,7 @@ TASK = Task(
     inspect,
     metrics={"perplexity": "as unsure as if it chose among this many equally likely words; lower is better"},
     reads="plain text, as running prose or a sentence on each line, and Project Gutenberg books",
+    usual_test="every tenth sentence is held out",
     shipped=[Path(__file__).parent / "data" / "village.txt"],
     columns={"predicted": "perplexity", "text": "sentence"},
 )

@@ -176,6 +176,7 @@ TASK = Task(
         "accuracy": "the share of questions that get an accepted answer, word for word",
     },
     reads="SQuAD JSON; or text, in files or a folder, with lines of question | answer as the test",
+    usual_test="every question in the training data",
     shipped=[_BUILT_IN / f"{name}.txt" for name in ("passages", "triples", "questions")],
     shipped_test=[_BUILT_IN / "held_out_questions.txt"],
     prompt="Your question",

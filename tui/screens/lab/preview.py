@@ -18,7 +18,9 @@ class Preview:
         return self._job is not None
 
     def show(self, request: Request) -> None:
-        if request != self._request:
+        """Files that are chosen again are read again, as they may have been mended."""
+        last = self._request
+        if last is None or request != last or request.train is not last.train or request.test is not last.test:
             self.clear()
             self._request = request
             self._job = Job(*as_preview_job(request)) if request.train or request.test else None

@@ -120,7 +120,13 @@ class Matrix(Tab):
 
         more = Span(" …" * (columns[-1] + 1 < len(labels)), "dim")
         lines = [[Span(" " * side + "… " * bool(self._left) + " predicted →", "dim")]]
-        lines.append([Span(padded("true ↓", side), "dim"), *(Span(right(shortened(labels[at], size - 1))) for at in columns), more])
+        lines.append(
+            [
+                Span(padded("true ↓", side), "dim"),
+                *(Span(right(shortened(labels[at], size - 1))) for at in columns),
+                more,
+            ]
+        )
         lines += [[Span(padded(labels[row], side - 1) + " "), *(cell(row, at) for at in columns)] for row in rows]
         true, said = labels[self._row], labels[self._column]
         total = sum(counts[true, each] for each in labels)
