@@ -1,5 +1,6 @@
 """The one exception that users see."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 from itertools import islice
@@ -7,6 +8,10 @@ from itertools import islice
 
 class InputError(ValueError):
     """Something a user gave cannot be used. The message names it and says what would be right."""
+
+    def __str__(self) -> str:
+        """A name that goes on for pages would push the advice off the screen."""
+        return re.sub(r"(\S{300})\S+", r"\1…", super().__str__())
 
 
 def listing(names: Iterable[object], most: int = 12) -> str:

@@ -69,3 +69,7 @@ def test_dots_in_strings_and_comments_are_no_nesting():
     row = "1. 0. " * 40
     text = f'# it\'s {row}\na = "\\" {row}"\nb = \'\'\'it\'s\n{row}\'\'\'\nc = """\n"{row}""""\nd = \'{row}\''
     assert parse_problem(text, "flat") == {"a": f'" {row}', "b": f"it's\n{row}", "c": f'"{row}"', "d": row}
+
+
+def test_an_endless_name_is_cut_in_a_message():
+    assert str(InputError(f"{'g' * 5_000} is unknown.")) == f"{'g' * 300}… is unknown."
