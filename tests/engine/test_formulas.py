@@ -53,7 +53,7 @@ VARIATIONS = {
     "seq2seq": [{"attention": True, "text": "the zebra sleeps", "held_out": 1}],
     "attention": [{"scaled": True, "causal": True}],
     "positional-encoding": [{"combine": "concat"}],
-    "beam-search": [{"text": "small birds"}],
+    "beam-search": [{"text": "strong mothers"}],
     "wordpiece": [{"vocabulary": None, "num_merges": 3}],
     "gpt": [{"temperature": 2, "max_new_tokens": 1}],
     "layer-norm": [{"gamma": "1 2 1 2", "beta": "0 0 1 1"}],

@@ -60,7 +60,7 @@ def agrees(trace, folder, source, tolerance=1e-9):
     [
         ("does your old sister read the letter ?", {}),
         ("the zebra sleeps", {}),
-        ("small birds", {"beam_size": 3}),
+        ("strong mothers", {"beam_size": 3}),
         ("the cat sleeps", {"target": "la cebra duermo"}),
         ("the cat sleeps", {"max_length": 1}),
     ],
@@ -157,13 +157,13 @@ def test_parameter_counts_are_those_of_torch():
 
 
 def test_a_beam_over_the_model_finds_what_greedy_decoding_misses():
-    beam = catalog.run("beam-search", {"text": "small birds"}).trace
+    beam = catalog.run("beam-search", {"text": "strong mothers"}).trace
     assert (
         beam.result["tokens"]
-        == ["pájaros", "pequeños", "</s>"]
-        == translate("small birds", beam_size=2).result["tokens"]
+        == ["madres", "fuertes", "</s>"]
+        == translate("strong mothers", beam_size=2).result["tokens"]
     )
-    assert beam.result["greedy_tokens"] == translate("small birds").result["tokens"] != beam.result["tokens"]
+    assert beam.result["greedy_tokens"] == translate("strong mothers").result["tokens"] != beam.result["tokens"]
     assert audit(beam) == []
 
 
