@@ -6,44 +6,61 @@ from random import Random
 
 from engine import catalog
 from engine.errors import InputError, quoted, unknown
-from lessons import prose, skills
+from lessons import course, prose, skills
 from lessons.course import Entry
-from lessons.directives import Authored, Practice, Steps, Try
+from lessons.directives import Authored, Practice, Steps, Try, line_of_fault
 from lessons.lesson import Lesson, Page, read
 from lessons.questions import authored, behaviour, posing
 from lessons.questions.question import discreet
-from lessons.quotes import holds, quoter, run_of
+from lessons.quotes import QUOTE, holds, quote, quoter, run_of
 from lessons.walkthrough import walkthrough
 
 TELLING_LENGTH = 1.5  # a right option this much longer than every wrong one gives itself away
 
 
 def faults_of(entry: Entry) -> list[str]:
-    """Each names the file and line."""
-    try:
-        lesson = read(entry)
-    except InputError as fault:
-        return [str(fault)]
-    checks: list[tuple[int, Callable[[], object]]] = [(1, partial(_check_whole, lesson))]
-    checks += [(1, partial(run_of, lesson, name)) for name in lesson.examples]
-    checks += [(line, partial(_check_claim, lesson, claim)) for line, claim in lesson.claims]
-    checks += [(page.line, partial(_check_page, lesson, page)) for page in lesson.pages]
-    faults = []
-    for line, check in checks:
+    """Each names the file and line. A fault that spreads, such as a bad problem's, is told once."""
+    unread: list[str] = []
+    lesson, text = read(entry, unread), entry.text
+    if unread:
+        return unread
+
+    def on_line(line: int) -> tuple[int, int]:
+        return (end := sum(map(len, text.split("\n")[:line])) + line), end
+
+    checks: list[tuple[tuple[int, int], Callable[[], object]]] = []
+    checks += [(lesson.spans[name], partial(run_of, lesson, name)) for name in lesson.examples]
+    for quoting in QUOTE.finditer(text):
+        checks.append((on_line(text.count("\n", 0, quoting.start()) + 1), partial(quote, lesson, quoting[1])))
+    first_causes = len(checks)
+    checks += [(course.front_matter(text).span(1), partial(_check_whole, lesson))]
+    checks += [(on_line(line), partial(_check_claim, lesson, claim)) for line, claim in lesson.claims]
+    checks += [(on_line(page.line), partial(_check_prose, lesson, page)) for page in lesson.pages]
+    checks += [(page.span, partial(_check_activity, lesson, page)) for page in lesson.pages]
+    faults, spreading = [], set()
+    for at, (span, check) in enumerate(checks):
         try:
             check()
         except InputError as fault:
-            faults.append(f"{entry.path.name}, line {line}: {fault}")
-    return faults
+            if str(fault) not in spreading:
+                faults.append(line_of_fault(fault, text, *span))
+            if at < first_causes:
+                spreading.add(str(fault))
+    return [f"{entry.path.name}, {said}" for said in sorted(faults, key=lambda said: int(said.split()[1][:-1]))]
 
 
 def course_faults(entries: Sequence[Entry]) -> Iterator[str]:
-    """What no single file can show."""
+    """What the built-in lessons must also hold to."""
     practised = [skill for entry in entries for skill in entry.practice]
     for name in catalog.TITLES:
         for ask in catalog.load(name).asks:
             if (times := practised.count(f"{name}.{ask.id}")) != 1:
                 yield f"{name}.{ask.id} stands under [practice] in {times} lessons, not in one."
+    for lesson in map(read, entries):
+        if lesson.pages[0].activity or "{{" in lesson.pages[0].prose:
+            yield f"the first page of {lesson.entry.id} must open at once: no quote or activity."
+        if lesson.pages[-1].key != "recap":
+            yield f"the last page of {lesson.entry.id} must be the Recap."
     for what in ("id", "heading"):
         names = [getattr(entry, what).split()[0] for entry in entries]
         yield from (f"two lessons are {name}." for name in set(names) if names.count(name) > 1)
@@ -68,9 +85,6 @@ def _check_whole(lesson: Lesson) -> None:
     written = [f"{entry.id}.{page.activity.id}" for page in lesson.pages if isinstance(page.activity, Authored)]
     for skill in written:
         _require(written.count(skill) == 1 and skill not in asks, f"the skill id {skill} is used twice.")
-    first = lesson.pages[0]
-    _require(not first.activity and "{{" not in first.prose, "the first page must open at once: no quote or activity.")
-    _require(lesson.pages[-1].key == "recap", "the last page must be the Recap.")
 
 
 def _check_claim(lesson: Lesson, claim: str) -> None:
@@ -78,9 +92,12 @@ def _check_claim(lesson: Lesson, claim: str) -> None:
     _require(holds(lesson, claim), f"the claim {claim} is false: {quoter(lesson)(claim)}.")
 
 
-def _check_page(lesson: Lesson, page: Page) -> None:
-    _require(page.prose or page.activity, "the page is empty.")
-    _require("{{" not in repr(prose.blocks(lesson, page.prose)), "a {{ is never closed.")
+def _check_prose(lesson: Lesson, page: Page) -> None:
+    _require(page.prose or page.activity, f"the page {quoted(page.title)} is empty.")
+    _require("{{" not in repr(prose.blocks(lesson, page.prose)), f"a {{{{ in {quoted(page.title)} is never closed.")
+
+
+def _check_activity(lesson: Lesson, page: Page) -> None:
     match page.activity:
         case Steps() as steps:
             walkthrough(lesson, steps)

@@ -1,17 +1,20 @@
 """The units, and the lessons that the content folder holds for them."""
 
+import re
 import tomllib
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from functools import cache
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
+from operator import attrgetter
 from pathlib import Path
 
 from engine import catalog
 from engine.errors import InputError, unknown
-from lessons.directives import build
+from lessons.directives import build, line_of_fault
 
 CONTENT = Path(__file__).parent / "content"
 FORMAT = 1
+MOST_UNITS = 99
 UNITS = {
     1: "Text processing",
     2: "N-gram language models",
@@ -32,6 +35,7 @@ class Entry:
     """A lesson's front matter: all that the course map needs."""
 
     path: Path
+    text: str = field(repr=False)
     format: int
     title: str
     unit: int
@@ -39,42 +43,64 @@ class Entry:
     minutes: int
     algorithms: list[str] = field(default_factory=list)
     practice: Mapping[str, str] = field(default_factory=dict)  # generated skill → the page that teaches it
+    unit_title: str = ""  # of a unit that the course does not have
 
-    @property
+    @cached_property
     def id(self) -> str:
-        return self.path.stem
+        return "-".join(re.findall(r"\w+", self.path.stem.lower())) or "lesson"
 
     @property
     def heading(self) -> str:
         return f"{self.unit}.{self.position} {self.title}"
 
 
-def split_front_matter(text: str) -> tuple[str, str]:
-    before, _, rest = text.partition("+++\n")
-    front, closed, body = rest.partition("\n+++\n")
-    if before.strip() or not closed:
+_FRONT_MATTER = re.compile(r"\s*\+\+\+[ \t]*\n(.*?)^\+\+\+[ \t]*$", re.DOTALL | re.MULTILINE)
+_added: dict[str, Entry] = {}
+
+
+def front_matter(text: str) -> re.Match[str]:
+    if (found := _FRONT_MATTER.match(text)) is None:
         raise InputError("it must open with its title and unit between two lines of +++.")
-    return front, body
+    return found
+
+
+def entry_of(path: Path, text: str) -> Entry:
+    found = None
+    try:
+        front = tomllib.loads((found := front_matter(text))[1])
+        if front.get("format") != FORMAT:
+            raise InputError(f"format must be {FORMAT}; a higher number needs a newer nlptutor.")
+        entry = build(Entry, front | {"path": path, "text": text})
+        if not 1 <= entry.unit <= MOST_UNITS:
+            raise InputError(f"unit must be from 1 to {MOST_UNITS}.")
+    except (InputError, tomllib.TOMLDecodeError, RecursionError) as fault:
+        raise InputError(f"{path.name}, {line_of_fault(fault, text, *(found.span(1) if found else (0, 0)))}") from None
+    return entry
 
 
 def read_entry(path: Path) -> Entry:
-    try:
-        front = tomllib.loads(split_front_matter(path.read_text("utf-8-sig"))[0])
-        if front.get("format") != FORMAT:
-            raise InputError(f"it must say format = {FORMAT}; a higher number needs a newer nlptutor.")
-        entry = build(Entry, front | {"path": path})
-        if entry.unit not in UNITS:
-            raise InputError(f"unit must be from 1 to {len(UNITS)}.")
-    except (InputError, tomllib.TOMLDecodeError) as fault:
-        raise InputError(f"{path.name}, front matter: {fault}") from None
-    return entry
+    return entry_of(path, path.read_text("utf-8"))
+
+
+def extend(added: Iterable[Entry]) -> None:
+    _added.update((each.id, each) for each in added)
+    entries.cache_clear()
 
 
 @cache
 def entries() -> dict[str, Entry]:
-    """Every lesson by id, in teaching order."""
-    found = sorted(map(read_entry, CONTENT.glob("*/*.md")), key=lambda entry: (entry.unit, entry.position))
-    return {entry.id: entry for entry in found}
+    """Every lesson by id, in teaching order.
+
+    An added lesson takes the place of one with its id, or else follows those of its unit. So it never clashes with a
+    lesson that the course gains later.
+    """
+    order = attrgetter("unit", "position")
+    found = {each.id: each for each in map(read_entry, CONTENT.glob("*/*.md"))}
+    for own in sorted(_added.values(), key=order):
+        last = max((each.position for each in found.values() if each.unit == own.unit), default=0)
+        unit, position = order(found[own.id]) if own.id in found else (own.unit, last + 1)
+        found[own.id] = replace(own, unit=unit, position=position)
+    return {each.id: each for each in sorted(found.values(), key=order)}
 
 
 def entry(lesson_id: str) -> Entry:
@@ -90,6 +116,11 @@ def by_unit() -> dict[int, list[Entry]]:
     return units
 
 
+def unit_title(unit: int) -> str:
+    named = (each.unit_title for each in entries().values() if each.unit == unit and each.unit_title)
+    return UNITS.get(unit) or next(named, "More lessons")
+
+
 def in_topics(topics: Iterable[str]) -> list[Entry]:
     """The lessons of these lesson ids, algorithm ids and unit numbers; all lessons if there are none."""
     units = {str(number): lessons for number, lessons in by_unit().items()}
@@ -102,8 +133,6 @@ def in_topics(topics: Iterable[str]) -> list[Entry]:
     chosen: set[Entry] = set()
     for topic in topics:
         if topic.lower() not in known:
-            if topic in map(str, UNITS):
-                raise InputError(f"Unit {topic} has no lessons. The units that have are {', '.join(units)}.")
             raise unknown("lesson or unit", topic, known)
         chosen.update(known[topic.lower()])
     return [each for each in entries().values() if each in chosen or not chosen]

@@ -1,5 +1,6 @@
 """What a lesson file's fenced blocks can say. They hold TOML, so a lesson is data and runs no code."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import MISSING, dataclass, field, fields
 from types import UnionType
@@ -96,6 +97,20 @@ def build(record: type[Record], table: Mapping[str, Any]) -> Record:
         if key not in table and each.default is MISSING and each.default_factory is MISSING:
             raise InputError(f"{key} is missing.")
     return record(**table)
+
+
+def line_of_fault(fault: Exception, text: str, start: int, end: int) -> str:
+    """The fault with its line, for the TOML from `start` to `end`: its own, its key's, or else the line above."""
+    line, said = (
+        text.count("\n", 0, start),
+        "it is nested too deeply." if isinstance(fault, RecursionError) else str(fault),
+    )
+    if place := re.search(r" \(at (?:line (\d+), column \d+|end of document)\)$", said):
+        return f"line {line + int(place[1] or 0)}: this is not valid TOML: {said[: place.start()]}."
+    key = re.match(r"(?:Unknown key ')?(\w*)", said)
+    if key and key[1] and (set_at := re.search(rf"(?m)^[ \t]*{key[1]}[ \t]*=", text[start:end])):
+        line += text.count("\n", start, start + set_at.start()) + 1
+    return f"line {max(line, 1)}: {said}"
 
 
 def _fits(value: Any, kind: Any) -> bool:

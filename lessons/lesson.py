@@ -2,13 +2,15 @@
 
 import re
 import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
 
 from engine.errors import InputError, quoted, unknown
 from lessons import course
 from lessons.course import Entry
-from lessons.directives import DIRECTIVES, Activity, Authored, Claim, Example, build
+from lessons.directives import DIRECTIVES, Activity, Authored, Claim, Example, build, line_of_fault
 
 BACKGROUND = "†"
 SHOWN_FENCES = ("", "text")
@@ -26,6 +28,7 @@ class Page:
     is_background: bool
     prose: str = ""
     activity: Activity | None = None
+    span: tuple[int, int] = (0, 0)  # of the activity's TOML in the file
 
 
 @dataclass(eq=False)
@@ -34,6 +37,7 @@ class Lesson:
     pages: list[Page] = field(default_factory=list)
     examples: dict[str, Example] = field(default_factory=dict)
     claims: list[tuple[int, str]] = field(default_factory=list)  # each with its line
+    spans: dict[str, tuple[int, int]] = field(default_factory=dict)  # of each example's TOML in the file
 
     def index_of(self, key: str) -> int:
         """A page that an edit has removed falls back to its section, and that to the first page."""
@@ -49,21 +53,36 @@ def load(lesson_id: str) -> Lesson:
     return read(course.entry(lesson_id))
 
 
-def read(entry: Entry) -> Lesson:
-    text = entry.path.read_text("utf-8-sig")
-    lesson, done = Lesson(entry), len(text) - len(course.split_front_matter(text)[1])
-    try:
-        for part in _PART.finditer(text, done):
-            if part["fence"] is not None and part["fence"].strip() in SHOWN_FENCES and part["unclosed"] is None:
-                continue
-            _add_prose(lesson, text[done : part.start()], line := text.count("\n", 0, done) + 1)
-            _add_part(lesson, part, line := text.count("\n", 0, part.start()) + 1)
+def read(entry: Entry, faults: list[str] | None = None) -> Lesson:
+    """With a list for `faults`, a faulty part is noted there and left out. Without, the first raises InputError."""
+    lesson, text = Lesson(entry), entry.text
+    done = course.front_matter(text).end()
+
+    @contextmanager
+    def noting(start: int, end: int) -> Iterator[None]:
+        try:
+            yield
+        except (InputError, tomllib.TOMLDecodeError, RecursionError) as fault:
+            said = f"{entry.path.name}, {line_of_fault(fault, text, start, end)}"
+            if faults is None:
+                raise InputError(said) from None
+            faults.append(said)
+
+    def add_prose(end: int) -> None:
+        start = end - len(text[done:end].lstrip())
+        with noting(line_end := text.find("\n", start) + 1 or end, line_end):
+            _add_prose(lesson, text[done:end], text.count("\n", 0, start) + 1)
+
+    for part in _PART.finditer(text, done):
+        if part["fence"] is None or part["fence"].strip() not in SHOWN_FENCES or part["unclosed"] is not None:
+            add_prose(part.start())
+            with noting(*(part.span("inside") if part["heading"] is None else (part.end() + 1,) * 2)):
+                _add_part(lesson, part, text.count("\n", 0, part.start()) + 1)
             done = part.end()
-        _add_prose(lesson, text[done:], line := text.count("\n", 0, done) + 1)
+    add_prose(len(text))
+    with noting(0, 0):
         if not lesson.pages:
             raise InputError("the lesson has no pages. Open one with ## and its title.")
-    except (InputError, tomllib.TOMLDecodeError) as fault:
-        raise InputError(f"{entry.path.name}, line {line}: {fault}") from None
     return lesson
 
 
@@ -85,12 +104,12 @@ def _add_part(lesson: Lesson, part: re.Match[str], line: int) -> None:
                 raise InputError(f"two problems have the name {quoted(example.name)}.")
             if example.like and example.like not in lesson.examples:
                 raise unknown("earlier problem", example.like, lesson.examples)
-            lesson.examples[example.name] = example
+            lesson.examples[example.name], lesson.spans[example.name] = example, part.span("inside")
         case Claim(comparisons):
             lesson.claims += [(line, comparison) for comparison in comparisons]
         case activity:
             page = _open_page(lesson, line)
-            page.activity = activity
+            page.activity, page.span = activity, part.span("inside")
             if isinstance(activity, Authored) and "/" in page.key:
                 page.key = f"{page.key.partition('/')[0]}/{activity.id}"
 

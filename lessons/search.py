@@ -26,7 +26,7 @@ def _folded(text: str) -> str:
 def _index() -> list[tuple[Hit, str, str]]:
     """Each hit with its names and its text."""
     entries = course.entries().values()
-    index = [(Hit(e.heading, "lesson", lesson=e.id), f"{e.heading} {e.id}", course.UNITS[e.unit]) for e in entries]
+    index = [(Hit(e.heading, "lesson", lesson=e.id), f"{e.heading} {e.id}", course.unit_title(e.unit)) for e in entries]
     index += [(Hit(title, "algorithm", name), f"{title} {name}", "") for name, title in catalog.TITLES.items()]
     for entry in entries:
         sections: dict[str, str] = {}

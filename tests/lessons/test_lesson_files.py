@@ -70,25 +70,23 @@ def test_a_sound_lesson(tmp_path, newline):
 @pytest.mark.parametrize(
     ("old", "new", "fault"),
     [
-        ("It is {{v[2, A]}}", "It is {{v[3, A]}}", "line 22: There is no cell 'v[3, A]'"),
+        ("It is {{v[2, A]}}", "It is {{v[3, A]}}", "line 23: There is no cell 'v[3, A]'"),
         ("It is {{v[2, A]}}", "It is {{other: v[2, A]}}", "Unknown problem 'other'"),
         ("Done.", "Done {{path", "never closed"),
         ("== 0.75^2", "== 0.75", "line 24: the claim"),
         ("== A A", "!= A A", "is false"),
         ("< {{v[1", "> {{v[1", "is false"),
         ("```steps", "```step", "line 27: Unknown directive 'step'. Did you mean 'steps'?"),
-        ('first = "v', 'frist = "v', "Did you mean 'first'"),
+        ('first = "v', 'frist = "v', "line 28: Unknown key 'frist'. Did you mean 'first'"),
         ('first = "v[1, A]"', "first = 1", "first must be text"),
-        ('first = "v[1, A]"', "first = v", "line 27"),
-        ('right = "This"', 'right = "This one, which is a good deal longer"', "gives it away"),
+        ('first = "v[1, A]"', "first = v", "line 28: this is not valid TOML"),
+        ('right = "This"', 'right = "This one, which is a good deal longer"', "line 30: the right option"),
         ('That = "No."', 'That = ""', "its own feedback"),
         ('why = "Because."', 'why = "Because."\nsee = "frist-page"', "Did you mean 'first-page'"),
         ('"viterbi.cell" =', '"viterbi.sell" =', "not a skill"),
-        ('"A = 1"', '"A = 0.5"', "start sums to 0.5"),
-        ("Hello.", "{{path}}", "open at once"),
+        ('"A = 1"', '"A = 0.5"', "line 15: start sums to 0.5"),
         ("{{v[2, A]}} == 0.75^2", "1 == 1", "cannot fail"),
-        ("## Recap", "## First page", "two pages"),
-        ("## Recap", "## The end", "Recap"),
+        ("## Recap", "## First page", "line 39: two pages"),
         ("Done.", "```claim\nthat = []", "never closed"),
     ],
 )
@@ -96,6 +94,19 @@ def test_a_fault_is_named(tmp_path, old, new, fault):
     assert old in SOUND
     faults = content_check.faults_of(entry_of(tmp_path, SOUND.replace(old, new)))
     assert any(fault in found and found.startswith("tiny.md, line ") for found in faults), faults
+
+
+def test_every_fault_is_named_and_one_that_spreads_only_once(tmp_path):
+    unread = SOUND.replace("```steps", "```step").replace('kind = "choice"', "kind = 1")
+    unsound = SOUND.replace('"A = 1"', '"A = 0.5"').replace('"No."', '""')
+    for text, lines in [(unread, [27, 33]), (unsound, [15, 30])]:
+        faults = content_check.faults_of(entry_of(tmp_path, text))
+        assert [fault.partition(":")[0] for fault in faults] == [f"tiny.md, line {line}" for line in lines]
+
+
+@pytest.mark.parametrize(("old", "new", "fault"), [("Hello.", "{{path}}", "at once"), ("## Recap", "## End", "Recap")])
+def test_a_built_in_lesson_opens_at_once_and_ends_in_a_recap(tmp_path, old, new, fault):
+    assert any(fault in found for found in content_check.course_faults([entry_of(tmp_path, SOUND.replace(old, new))]))
 
 
 def test_a_newer_format_is_refused(tmp_path):

@@ -6,7 +6,7 @@ import sys
 import click
 
 from engine.errors import InputError, unknown
-from tui.cli import classroom, corpora, labs, problems, record, study
+from tui.cli import authoring, classroom, corpora, labs, problems, record, study
 from tui.cli.launch import launch, launch_restricted, terminal_options
 from tui.text import visible_lines
 
@@ -43,11 +43,13 @@ def nlptutor(context: click.Context, restricted: bool) -> None:
         launch(CourseMap)
 
 
-for module in (study, problems, labs, corpora, record, classroom):
+for module in (study, problems, labs, corpora, record, classroom, authoring):
     for command in module.COMMANDS:
         nlptutor.add_command(command)
 for command in [nlptutor, study.lesson, study.quiz, study.review, study.exam, problems.explore]:
     command.params += terminal_options()
+for command in [nlptutor, *study.COMMANDS, classroom.serve]:
+    command.params.append(authoring.course_option())
 
 
 def main() -> None:

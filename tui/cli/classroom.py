@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING, Literal
 
 import click
 
+from engine import access
 from engine.errors import InputError, quoted
+from tui.cli.authoring import FOLDERS
 from tui.cli.options import confirmed, format_option, text_of_file, write, write_json
 from tui.text import counted, padded, plain, width_of
 
@@ -69,7 +71,8 @@ def serve(
     logging.getLogger("nlptutor").setLevel(logging.INFO)
     rights: dict[Literal["labs", "models"], bool] = {"labs": labs, "models": models}
     limits = Limits(memory, key_seconds, granted=tuple(right for right in rights if rights[right]), jobs=jobs)
-    settings = Settings(host, port, connections, idle_minutes, limits)
+    folders = [str(access.path(each).resolve()) for each in click.get_current_context().meta.get(FOLDERS, [])]
+    settings = Settings(host, port, connections, idle_minutes, limits, folders)
     asyncio.run(Server(roster, settings).serve(announce))
 
 

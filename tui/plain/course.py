@@ -22,7 +22,7 @@ class CourseVoice(Voice):
         self._map = course_map
 
     def tell(self) -> list[str]:
-        units = "\n".join(f"{number}: {course.UNITS[number]}" for number in course.by_unit())
+        units = "\n".join(f"{number}: {course.unit_title(number)}" for number in course.by_unit())
         return [f"The course. {self._map.status()}.", units, f"{self._map.advice}. Or type a unit's number."]
 
     def obey(self, line: str) -> str | None:

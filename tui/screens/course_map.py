@@ -12,7 +12,7 @@ from lessons.record.rows import FINISHED, KNOWN, OPENED, Place
 from tui.frame import Frame, Handler
 from tui.screens.hosting import joined
 from tui.shell import Hint, Screen, Shell
-from tui.text import Line, Role, Span, bar, beside, counted, fitted, padded, spread, wrap
+from tui.text import Line, Role, Span, bar, beside, counted, fitted, padded, spread, window, wrap
 
 UNITS_WIDTH = 36
 _STANDINGS: dict[int | None, tuple[str, Role]] = {
@@ -72,9 +72,9 @@ class CourseMap(Screen):
         left: list[Line] = []
         for unit, entries in units.items():
             here, select = unit == chosen.unit, partial(self._select, entries[0])
-            name = Span(padded(f"{unit:>2} {course.UNITS[unit]}", 26), "strong" if here else "", select)
+            name = Span(padded(f"{unit:>2} {course.unit_title(unit)}", 26), "strong" if here else "", select)
             left.append([Span("▸" * here or " ", "accent"), name, Span(" "), *bar(self._share_done(entries))])
-        right: list[Line] = [[Span(f"{chosen.unit} {course.UNITS[chosen.unit]}", "strong")]]
+        right: list[Line] = [[Span(f"{chosen.unit} {course.unit_title(chosen.unit)}", "strong")]]
         for entry in units[chosen.unit]:
             sign, role = _STANDINGS[self._places[entry.id].standing if entry.id in self._places else None]
             title = Span(entry.title, "cursor" if entry is chosen else "", partial(self._open, entry))
@@ -87,7 +87,9 @@ class CourseMap(Screen):
             labs = ", ".join(registry.tasks()[task].title for task in registry.of_unit(chosen.unit))
             name = Span(f"Lab: {labs}" if labs else "All labs", "", self.do_lab)
             right.append(fitted([Span(" t ", "accent"), name], width - UNITS_WIDTH - 2))
-        rows = max(len(left), len(right))
+        rows = min(max(len(left), len(right)), height - 2)
+        left = left[window(0, list(units).index(chosen.unit), rows, len(left)) :][:rows]
+        right = right[window(0, units[chosen.unit].index(chosen) + 2, rows, len(right)) :][:rows]
         right = [[Span("│ ", "dim"), *(right[row] if row < len(right) else [])] for row in range(rows)]
         advice = [Span(self.advice, "accent", partial(self._open, self._next))]
         if self._is_new:

@@ -49,7 +49,7 @@ def overview(progress: Progress, width: int, practise: Callable[[Sequence[Skill]
             for entry in entries
         }
         whole = [skill for group in groups.values() for skill in group]
-        items.append(Item([_gauge(f"{unit} {course.UNITS[unit]}", schedule.mastery_of(whole, known), "title")]))
+        items.append(Item([_gauge(f"{unit} {course.unit_title(unit)}", schedule.mastery_of(whole, known), "title")]))
         for entry, group in groups.items():
             met = [known[skill.id] for skill in group if skill.id in known]
             line = _gauge(f"  {entry.title}", schedule.mastery_of(group, known))

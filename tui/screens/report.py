@@ -37,7 +37,7 @@ class ReportScreen(MenuScreen):
         shares = {unit: fmean(each.score for each in marked) for unit, marked in by_unit.items()}
         for unit, share in sorted(shares.items(), key=lambda entry: entry[1]):  # the weakest first
             marked = by_unit[unit]
-            name = Span(padded(f"{unit} {course.UNITS[unit]}", 28), "title")
+            name = Span(padded(f"{unit} {course.unit_title(unit)}", 28), "title")
             items.append(Item([[name, *bar(share, 10), Span(f"  {_points(marked)}")]]))
             items += [Item(self._entry(each, width), partial(self._open, each), each) for each in marked]
             items.append(Item([[]]))

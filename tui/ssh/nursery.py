@@ -22,7 +22,7 @@ from typing import NoReturn
 import tui.screens
 from engine import catalog
 from engine.jobs import slots
-from lessons import course, skills
+from lessons import course, own_lessons, skills
 from lessons.classroom.live import Json
 from lessons.classroom.roster import Member
 from lessons.record.progress import Progress
@@ -123,6 +123,8 @@ def _end(child: int) -> None:
 def main() -> None:
     signal.signal(signal.SIGHUP, signal.SIG_DFL)  # under nohup it is ignored, and the children would inherit that
     server = socket.socket(fileno=int(sys.argv[1]))
+    for folder in sys.argv[2:]:
+        own_lessons.add(folder)
     _preload()
     server.sendall(b"\n")
     _serve(server)

@@ -37,6 +37,7 @@ class Settings:
     connections: int
     idle_minutes: float
     limits: Limits = field(default_factory=Limits)
+    lesson_folders: list[str] = field(default_factory=list)
 
 
 @dataclass(eq=False)
@@ -57,7 +58,7 @@ class _Visit:
 class Server:
     def __init__(self, roster: Roster, settings: Settings) -> None:
         self.roster, self.settings = roster, settings
-        self._live, self._spawner, self._throttle = LiveLesson(), Spawner(), Throttle()
+        self._live, self._spawner, self._throttle = LiveLesson(), Spawner(settings.lesson_folders), Throttle()
         self._visits: list[_Visit] = []
         self._led_at = 0.0
 

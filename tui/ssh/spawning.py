@@ -19,7 +19,8 @@ LARGEST_SCREEN = (500, 200)
 
 
 class Spawner:
-    def __init__(self) -> None:
+    def __init__(self, lesson_folders: list[str]) -> None:
+        self._lesson_folders = lesson_folders
         self._process: subprocess.Popen[bytes] | None = None
         self._socket: socket.socket | None = None
         self._starting = asyncio.Lock()
@@ -33,7 +34,7 @@ class Spawner:
             self._socket, theirs = socket.socketpair()
             with theirs:
                 self._process = subprocess.Popen(
-                    [sys.executable, "-P", "-m", "tui.ssh.nursery", str(theirs.fileno())],
+                    [sys.executable, "-P", "-m", "tui.ssh.nursery", str(theirs.fileno()), *self._lesson_folders],
                     stdin=subprocess.DEVNULL,
                     pass_fds=[theirs.fileno()],
                     env=allowed_environment(os.environ),

@@ -6,6 +6,7 @@ import re
 import shutil
 import signal
 import subprocess
+from pathlib import Path
 
 import asyncssh
 import psutil
@@ -15,12 +16,13 @@ from lessons.record.rows import Answered, Place
 from tests.serving import DOWN, MAP, LocalTerminal, RemoteTerminal, Replies, Server, until
 
 pytestmark = pytest.mark.xdist_group("ssh")
+EXAMPLE_COURSE = Path(__file__).parents[3] / "docs" / "example-course"
 needs_ssh = pytest.mark.skipif(not shutil.which("ssh"), reason="needs OpenSSH's client")
 
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
-    running = Server(tmp_path_factory.mktemp("server"), "--key-seconds", "1.5")
+    running = Server(tmp_path_factory.mktemp("server"), "--key-seconds", "1.5", "--course", str(EXAMPLE_COURSE))
     yield running
     running.stop()
 
@@ -224,6 +226,11 @@ async def test_a_dumb_terminal_goes_line_by_line(server):
     await sam.type("why v(2, V)\n", "Its sources")
     sam.send(b"quit\n")
     assert await sam.closed() == 0 and b"\x1b" not in sam.received
+
+
+async def test_the_teachers_own_lessons_are_served(server):
+    tam = await server.join("tam", showing="12 Seminar")
+    await tam.open_lesson("The biased coin")
 
 
 async def test_a_fourth_connection_ends_the_first(server):
