@@ -82,6 +82,8 @@ def mixed(pool: Sequence[Skill], count: int, rng: Random) -> list[Posed]:
 
 def _turns(group: Sequence[Skill], offset: int) -> Iterator[Skill]:
     written = [skill for skill in group if skill.authored]
+    if ideas := [skill for skill in written if skill.authored and skill.authored.kind not in ("number", "sequence")]:
+        written.sort(key=lambda skill: skill is ideas[-1])  # it is taken first, or a short sheet might be all sums
     for turn, skill in enumerate(cycle(skill for skill in group if not skill.authored), offset):
         if turn % 2 == 0 and turn and written:
             yield written.pop()
