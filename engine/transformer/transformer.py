@@ -94,7 +94,8 @@ def trace(problem: TransformerProblem) -> Trace:
             ),
             Given(f"The alignment is cross attention in decoder block {block + 1}, {heads}.", "align"),
             Given(f"Z is the sum of exp(logit) over all {sizes.target_words:,} target words.", "guess_p", "softmax"),
-            Given("Linear layers have biases. The output layer has none, and reuses the embeddings.", "parameters"),
+            Given("Blocks are counted for each of the two stacks, and their linear layers have biases.", "parameters"),
+            Given("The output layer reuses the embeddings.", "parameters"),
         ],
         notes=[*notes_on("text", source, model.encoder.words), *notes],
         outline=outline,
@@ -123,7 +124,8 @@ ALGORITHM = Algorithm(
             "What the first block reads",
             "enc.x",
             "Multiply the embedding by the root of the width, and add the position's encoding.",
-            prompt="enc.e holds embeddings, and enc.PE encodes positions. Find enc.x({0}, {1}), which block 1 reads.",
+            prompt="enc.e holds embeddings. Features 1 and 2 of a position's encoding are sin p and cos p, in radians, "
+            "where p counts from 0. Find enc.x({0}, {1}), which the first block reads.",
             where=lambda cell: cell.index[0] > 0 and cell.index[1] < 2,
         ),
         Ask(
