@@ -39,14 +39,15 @@ class Fluency:
         return self.grams(self.opening, (*words, END))
 
     def continuations(self, asked: Sequence[tuple[Words, Words]]) -> list[tuple[float, Words]]:
-        """For each history and further words: their log probability, and all that the model then remembers."""
+        """For each history and further words: their log probability, and the last words, which the model remembers."""
         if self.model is None:
             return [(0.0, ())] * len(asked)
         texts, reach = [history + words for history, words in asked], len(self.opening)
         fresh = {text: self.grams(text[:reach], text[reach:]) for text in set(texts).difference(self._continued)}
         self.look_up(chain.from_iterable(fresh.values()))
         for text, grams in fresh.items():
-            self._continued[text] = self.log_probability(grams), text[len(text) - reach :]
+            stop = len(text) - (text[-1] == END)
+            self._continued[text] = self.log_probability(grams), text[stop - reach : stop]
         return list(map(self._continued.__getitem__, texts))
 
     def forget(self) -> None:

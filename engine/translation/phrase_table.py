@@ -235,7 +235,7 @@ def sample(rng: Random) -> dict[str, Any]:
 ALGORITHM = Algorithm(
     TableProblem,
     trace,
-    [phrases.extract, reach, phrases.count_phrases, phrases.phrase_probabilities, align, joined],
+    [phrases.extract, phrases.count_phrases, phrases.phrase_probabilities, align, joined],
     {
         "pairs": ["la casa verde ||| the green house", "la casa ||| the house", "el hogar ||| the house"],
         "alignments": ["0-0 1-2 2-1", "0-0 1-1", "0-0 1-1"],
