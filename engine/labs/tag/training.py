@@ -23,7 +23,7 @@ class LogLinearSettings(TagSettings):
     templates: Words = Field(list(TEMPLATES), description=f"The kinds of feature, from {', '.join(TEMPLATES)}.")
     epochs: Whole = Field(10, ge=1, le=1_000, description="Passes over the training sentences.")
     learning_rate: Positive = Field(0.2, le=2, description="η. AdaGrad shrinks it for each weight as that is updated.")
-    l2: Number = Field(0.2, ge=0, le=1_000, description="The penalty λ on the features' squared weights.")
+    l2: Number = Field(0.05, ge=0, le=1_000, description="The penalty λ on the features' squared weights.")
     batch_size: Whole = Field(32, ge=1, le=1_000, description="The sentences in each update.")
 
     def check(self) -> None:
