@@ -46,6 +46,10 @@ class Watch:
         """`steps` ends once this time has passed."""
         self._allowed = None if minutes is None else (self.clock(), 60 * minutes)
 
+    def time_used(self) -> float:
+        """The share of the allowed time that has passed, or 0 if there is no limit."""
+        return (self.clock() - self._allowed[0]) / self._allowed[1] if self._allowed else 0.0
+
     def stage(self, name: str) -> None:
         self.progress.stage, self._reported = name, 0.0
         self.advance(None)
@@ -71,7 +75,7 @@ class Watch:
         """A loop from 0 that ends early, after at least one step, when the learner stops it or its time is up."""
         self.stage(stage)
         for step in range(count):
-            used = (self.clock() - self._allowed[0]) / self._allowed[1] if self._allowed else 0.0
+            used = self.time_used()
             self.advance(min(max(step / count, used), 1.0))
             if step and (self._is_stopping or used >= 1):
                 self.was_cut_short = True

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import torch
 from torch import Tensor, nn
+from torch.optim import Optimizer
 
 
 @dataclass(frozen=True)
@@ -20,21 +21,31 @@ class Schedule:
         return replace(self, steps=max(1, round(self.steps * share)))
 
     def rate(self, step: int) -> float:
-        done = (step + 0.5) / self.steps
-        return self.peak_rate * min(done / self.warm_up, (1 - done) / (1 - self.warm_up))
+        return self.rate_at((step + 0.5) / self.steps)
+
+    def rate_at(self, done: float) -> float:
+        """When this share of the run is over."""
+        return self.peak_rate * min(done / self.warm_up, max(1 - done, 0) / (1 - self.warm_up))
+
+
+def adam(network: nn.Module, schedule: Schedule) -> Optimizer:
+    return torch.optim.AdamW(network.parameters(), betas=(0.9, 0.98), weight_decay=schedule.weight_decay, fused=True)
+
+
+def update(network: nn.Module, next_loss: Callable[[], Tensor], optimizer: Optimizer, rate: float) -> float:
+    """One step on the next batch. Gives its loss."""
+    network.train()
+    optimizer.param_groups[0]["lr"] = rate
+    optimizer.zero_grad()
+    loss = next_loss()
+    torch.autograd.backward(loss)
+    nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=not loss.is_mps)
+    optimizer.step()
+    return loss.item()
 
 
 def fit(network: nn.Module, next_loss: Callable[[], Tensor], schedule: Schedule) -> Iterator[float]:
     """Yield the loss after each step, so that the caller can report, pause or stop."""
-    optimizer = torch.optim.AdamW(
-        network.parameters(), betas=(0.9, 0.98), weight_decay=schedule.weight_decay, fused=True
-    )
+    optimizer = adam(network, schedule)
     for step in range(schedule.steps):
-        network.train()
-        optimizer.param_groups[0]["lr"] = schedule.rate(step)
-        optimizer.zero_grad()
-        loss = next_loss()
-        torch.autograd.backward(loss)
-        nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
-        optimizer.step()
-        yield loss.item()
+        yield update(network, next_loss, optimizer, schedule.rate(step))
