@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import cache
 from statistics import mean
 
 import torch
@@ -41,6 +42,7 @@ class Translating:
         return padded([[*self.english.ids(words), END] for words in sentences])
 
 
+@cache
 def _dictionary() -> dict[str, str | None]:
     """Each English word's commonest translation in training, which for some words is nothing."""
     counts: dict[str, Counter[str | None]] = defaultdict(Counter)
