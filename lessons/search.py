@@ -1,13 +1,15 @@
-"""Find lessons, their pages and algorithms by a few words."""
+"""Find terms, lessons, their pages and algorithms by a few words."""
 
 import re
 from functools import cache
 from typing import NamedTuple
 
 from engine import catalog
-from lessons import course
+from lessons import course, glossary
 from lessons.lesson import load
 from lessons.quotes import QUOTE
+
+MOST_TERMS = 3
 
 
 class Hit(NamedTuple):
@@ -16,10 +18,33 @@ class Hit(NamedTuple):
     algorithm: str = ""
     lesson: str = ""
     page: str | None = None
+    means: str = ""  # of a term
 
 
 def _folded(text: str) -> str:
-    return re.sub(r"[-_*`]", "", " ".join(text.casefold().split()))
+    return re.sub(r"[-–_*`'’]", "", " ".join(text.casefold().split()))
+
+
+def _words(query: str) -> list[str]:
+    mended = {_folded(wrong): _folded(right) for wrong, right in glossary.misprints().items()}
+    return [mended.get(word, word) for word in _folded(query).split()]
+
+
+def search_terms(query: str) -> list[glossary.Term]:
+    """Those with that very name come first. A short word must begin one of a name's words, or EM would find stem."""
+    words, ranked = _words(query), list[tuple[bool, int, glossary.Term]]()
+    patterns = [re.compile(r"\b" * (len(word) < 4) + re.escape(word)) for word in words]
+    for term in glossary.terms():
+        names = [_folded(name) for name in (term.name, *term.also)]
+        is_exact = "".join(words) in (name.replace(" ", "") for name in names)
+        if is_exact or all(pattern.search(" ".join(names)) for pattern in patterns):
+            ranked.append((not is_exact, len(ranked), term))
+    return [term for *_, term in sorted(ranked)]
+
+
+def term_hits(query: str) -> list[Hit]:
+    found = search_terms(query)
+    return [Hit(term.name, course.entry(term.lesson).heading, "", term.lesson, term.page, term.means) for term in found]
 
 
 @cache
@@ -40,11 +65,11 @@ def _index() -> list[tuple[Hit, str, str]]:
 
 
 def search(query: str) -> list[Hit]:
-    """Hits by name come first, then pages by how often they use the words. No words finds all but the pages."""
-    words = _folded(query).split()
+    """A few terms, hits by name, then pages by how often they use the words. No words finds lessons and algorithms."""
+    words = _words(query)
     ranked = [
         (not all(word in names for word in words), hit.page is not None, -text.count(" ".join(words)) * bool(words), at)
         for at, (hit, names, text) in enumerate(_index())
         if all(word in names or word in text for word in words) and (words or hit.page is None)
     ]
-    return [_index()[rank[-1]][0] for rank in sorted(ranked)]
+    return term_hits(query)[: MOST_TERMS * bool(words)] + [_index()[rank[-1]][0] for rank in sorted(ranked)]

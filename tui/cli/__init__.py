@@ -6,7 +6,7 @@ import sys
 import click
 
 from engine.errors import InputError, unknown
-from tui.cli import authoring, classroom, corpora, labs, problems, record, study
+from tui.cli import authoring, classroom, corpora, finding, labs, problems, record, study
 from tui.cli.launch import launch, launch_restricted, terminal_options
 from tui.text import visible_lines
 
@@ -43,12 +43,12 @@ def nlptutor(context: click.Context, restricted: bool) -> None:
         launch(CourseMap)
 
 
-for module in (study, problems, labs, corpora, record, classroom, authoring):
+for module in (study, finding, problems, labs, corpora, record, classroom, authoring):
     for command in module.COMMANDS:
         nlptutor.add_command(command)
 for command in [nlptutor, study.lesson, study.quiz, study.review, study.exam, problems.explore]:
     command.params += terminal_options()
-for command in [nlptutor, *study.COMMANDS, classroom.serve]:
+for command in [nlptutor, *study.COMMANDS, finding.sheet, classroom.serve]:
     command.params.append(authoring.course_option())
 
 

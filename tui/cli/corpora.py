@@ -8,6 +8,7 @@ import click
 from engine import access
 from engine.labs import corpora
 from lessons.record.store import corpora_folder
+from tui.cli.completing import among
 from tui.cli.options import format_option, write, write_json
 
 _folder_option = click.option("--to", metavar="FOLDER", help="Where corpora are kept; otherwise in the data folder.")
@@ -40,7 +41,7 @@ def list_(to: str | None, form: str) -> None:
 
 
 @data.command()
-@click.argument("name")
+@click.argument("name", shell_complete=among(lambda _: corpora.known()))
 @_folder_option
 @click.option("--mirror", default=corpora.GITHUB, metavar="URL", help="A site that holds OWNER/REPOSITORY/COMMIT/PATH.")
 def get(name: str, to: str | None, mirror: str) -> None:

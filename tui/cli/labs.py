@@ -14,6 +14,7 @@ import click
 from engine import access
 from engine.errors import InputError, unknown
 from engine.labs import registry
+from tui.cli.completing import among
 from tui.cli.options import format_option, set_keys, text_of_file, write, write_json
 
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ class _TakesLists(click.Command):
 
 
 @click.command(cls=_TakesLists)
-@click.argument("task", required=False)
+@click.argument("task", required=False, shell_complete=among(lambda _: registry.tasks()))
 @click.option("--model", "models", multiple=True, metavar="M", help="Give several, or all, to compare them.")
 @click.option("--train", multiple=True, metavar="FILE…", help="Files or folders to learn from; they may be gzipped.")
 @click.option("--test", multiple=True, metavar="FILE…", help="Files to score on. Otherwise a part is held out.")

@@ -13,6 +13,7 @@ import click
 from engine import catalog
 from engine.errors import InputError, quoted
 from engine.presets import COURSE, LIBRARIES
+from tui.cli import completing
 from tui.cli.ticking import ticking
 from tui.text import as_shown, is_ascii
 
@@ -24,10 +25,14 @@ Command = Callable[..., Any]
 
 def problem_options(command: Command) -> Command:
     about = "Replace one key of the problem. KEY=@PATH reads the value from a file, and KEY= restores its default."
-    command = click.option("--set", "settings", multiple=True, metavar="KEY=VALUE", help=about)(command)
+    keyed = click.option(
+        "--set", "settings", multiple=True, metavar="KEY=VALUE", help=about, shell_complete=completing.keys
+    )
+    command = keyed(command)
     about = "Follow the course, or a library's defaults. It overrides FILE, and --set overrides it."
     command = click.option("--convention", type=click.Choice([COURSE, *LIBRARIES], False), help=about)(command)
-    return click.argument("algorithm")(click.argument("file", required=False)(command))
+    command = click.argument("file", required=False, type=click.Path(readable=False, allow_dash=True))(command)
+    return click.argument("algorithm", shell_complete=completing.algorithms)(command)
 
 
 def format_option(*formats: str) -> Callable[[Command], Command]:

@@ -7,6 +7,7 @@ import click
 
 from engine import catalog
 from engine.errors import InputError
+from tui.cli import completing
 from tui.cli.launch import launch
 from tui.cli.options import format_option, keys_of, problem_options, under, worked, write, write_json
 from tui.cli.ticking import ticking
@@ -19,7 +20,7 @@ def _note(notes: list[str]) -> None:
 
 
 @click.command()
-@click.argument("algorithm")
+@click.argument("algorithm", shell_complete=completing.algorithms)
 def example(algorithm: str) -> None:
     """Print an algorithm's example as commented TOML, to edit."""
     from engine.inputs.writing import as_toml

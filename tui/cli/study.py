@@ -10,13 +10,13 @@ import click
 from engine import catalog
 from engine.errors import InputError
 from lessons import course
+from tui.cli import completing
 from tui.cli.launch import launch
 from tui.cli.options import format_option, write, write_json
 
 if TYPE_CHECKING:
     from tui.shell import Screen, Shell
 
-_topics = click.argument("topics", nargs=-1, metavar="[TOPIC]...")
 _seed = click.option("--seed", type=int, help="The same seed gives the same questions.")
 _background = click.option(
     "--background/--no-background", default=None, help="Take in or leave out background (†) material this time."
@@ -37,7 +37,7 @@ def list_(form: str) -> None:
 
 
 @click.command()
-@click.argument("lesson_id", metavar="ID")
+@click.argument("lesson_id", metavar="ID", shell_complete=completing.lessons)
 @click.option("--print", "printing", is_flag=True, help="Write all of it, with its working, as plain text.")
 def lesson(lesson_id: str, printing: bool) -> None:
     """Open a lesson where you left it."""
@@ -57,7 +57,7 @@ def lesson(lesson_id: str, printing: bool) -> None:
 
 
 @click.command()
-@_topics
+@completing.topics_argument
 @click.option("--code", help="Reopen the one question that showed this code.")
 @_background
 @_seed
@@ -95,7 +95,7 @@ def review(exam_date: str | None) -> None:
 
 
 @click.command()
-@_topics
+@completing.topics_argument
 @click.option("--questions", type=click.IntRange(1, 100), help="How many; 12 unless given.")
 @click.option("--minutes", type=click.IntRange(1, 600), help="The time allowed; 3 for each question unless given.")
 @click.option("--new", is_flag=True, help="Start afresh, even if an exam is unfinished.")
@@ -137,7 +137,7 @@ def exam(
 
 
 @click.command()
-@_topics
+@completing.topics_argument
 @click.option("--questions", type=click.IntRange(1, 200), default=10, show_default=True, help="How many.")
 @click.option("--part", type=click.Choice(["both", "questions", "key"]), default="both", help="Which half to write.")
 @_background

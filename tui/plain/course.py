@@ -4,6 +4,7 @@ from engine import catalog
 from engine.errors import InputError
 from lessons import course
 from lessons.walkthrough import Walkthrough
+from tui.export.revision import sheets
 from tui.plain.voice import Voice
 from tui.screens.course_map import CourseMap
 from tui.screens.explore import ExploreScreen
@@ -59,6 +60,10 @@ class CourseVoice(Voice):
         if not algorithm:
             raise InputError("Name an algorithm, as in explore viterbi.")
         self.shell.push(ExploreScreen(self.shell, Walkthrough.whole(catalog.run(algorithm.lower()))))
+
+    def on_sheet(self, topics: str) -> str:
+        """sheet TOPICS: the revision sheet of units or lessons"""
+        return sheets(course.in_topics(topics.split() or [str(self._map.selected.unit)]), "text")
 
     def on_find(self, words: str) -> None:
         """find WORDS: search lessons, algorithms and terms"""

@@ -24,8 +24,8 @@ _STANDINGS: dict[int | None, tuple[str, Role]] = {
 _ELSEWHERE = [
     ("p", "practise this lesson", "u", "this unit", "w", "weakest skills"),
     ("r", "review what is due", "x", "mock exam", "m", "test me"),
-    ("o", "own problem", "s", "progress", "/", "search"),
-    ("i", "tour", "a", "appearance", "?", "all keys"),
+    ("v", "revision sheet", "g", "glossary", "/", "search"),
+    ("o", "own problem", "s", "progress", "a", "appearance"),
 ]
 
 
@@ -111,7 +111,7 @@ class CourseMap(Screen):
         return [self]
 
     def hints(self) -> list[Hint]:
-        return [("enter", "open"), ("↑↓", "lesson"), ("←→", "unit"), ("q", "quit")]
+        return [("enter", "open"), ("↑↓", "lesson"), ("←→", "unit"), ("i", "tour"), ("q", "quit")]
 
     def _select(self, entry: Entry) -> None:
         self.selected = entry
@@ -194,6 +194,18 @@ class CourseMap(Screen):
         from tui.screens.appearance import AppearanceScreen
 
         self.shell.push(AppearanceScreen(self.shell))
+
+    def do_glossary(self) -> None:
+        from tui.screens.search import GlossaryScreen
+
+        self.shell.push(GlossaryScreen(self.shell))
+
+    def do_sheet(self) -> None:
+        from tui.export.revision import lines_of, title_of
+        from tui.screens.reference import TextScreen
+
+        unit = self.selected.unit
+        self.shell.push(TextScreen(self.shell, title_of(unit), partial(lines_of, course.by_unit()[unit])))
 
     def do_tour(self) -> None:
         from tui.screens.tour import TourScreen

@@ -3,7 +3,7 @@
 from functools import partial
 
 from engine import catalog
-from lessons.search import Hit, search
+from lessons.search import Hit, search, term_hits
 from lessons.walkthrough import Walkthrough
 from tui.activities.menu import Item, Menu
 from tui.entry import Entry
@@ -12,7 +12,7 @@ from tui.screens.explore import ExploreScreen
 from tui.screens.hosting import MenuScreen
 from tui.screens.lesson import LessonScreen
 from tui.shell import Shell
-from tui.text import Span, fitted, padded
+from tui.text import Line, Span, fitted, padded, wrap
 
 
 class SearchScreen(MenuScreen):
@@ -27,10 +27,11 @@ class SearchScreen(MenuScreen):
     def query(self) -> str:
         return self._line.text
 
+    def hits(self) -> list[Hit]:
+        return search(self.query)
+
     def items(self, width: int) -> list[Item]:
-        hits = search(self.query)
-        lines = (fitted([Span(padded(hit.title, 36) + " "), Span(hit.where, "dim")], width) for hit in hits)
-        found = [Item([line], partial(self._open, hit)) for hit, line in zip(hits, lines, strict=True)]
+        found = [Item(_drawn(hit, width), partial(self._open, hit)) for hit in self.hits()]
         return found or [Item([[Span("Nothing has all of those words.", "dim")]])]
 
     def _open(self, hit: Hit) -> None:
@@ -48,3 +49,22 @@ class SearchScreen(MenuScreen):
             .draw(width, height - 2)
             .under([[Span("/ ", "accent"), *self._line.line(width - 2, self.wanted)], []])
         )
+
+
+class GlossaryScreen(SearchScreen):
+    wanted = "a term"
+
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        self.title = "Glossary"
+
+    def hits(self) -> list[Hit]:
+        return term_hits(self.query)
+
+    def _open(self, hit: Hit) -> None:
+        self.shell.push(LessonScreen(self.shell, hit.lesson, hit.page))
+
+
+def _drawn(hit: Hit, width: int) -> list[Line]:
+    heading = fitted([Span(padded(hit.title, 36) + " ", "accent" if hit.means else ""), Span(hit.where, "dim")], width)
+    return [heading, *wrap(hit.means, width, lead=[Span("  ")]) * bool(hit.means)]

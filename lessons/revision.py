@@ -1,0 +1,41 @@
+"""What a revision sheet holds. All of it comes from the lessons and algorithms, so it cannot fall behind them."""
+
+from collections.abc import Iterator
+
+from engine import catalog
+from engine.conventions import conventions
+from lessons import prose
+from lessons.course import Entry
+from lessons.lesson import BACKGROUND, Lesson, load
+from lessons.prose import Block, Paragraph, Phrase
+
+WARNING = "Watch out"
+
+
+def sections(entry: Entry) -> dict[str, list[Block]]:
+    lesson = load(entry.id)
+    recaps = (page for page in lesson.pages if page.key == "recap")
+    found = {
+        "Facts and formulas": [block for page in recaps for block in prose.blocks(lesson, page.prose)],
+        "Misprints and traps": list(_warnings(lesson)),
+        "The tutor's conventions": list(_conventions(entry)),
+    }
+    return {title: blocks for title, blocks in found.items() if blocks}
+
+
+def _warnings(lesson: Lesson) -> Iterator[Block]:
+    """Whole pages under that title, and paragraphs that open with it elsewhere."""
+    for page in lesson.pages:
+        if page.title.startswith(WARNING) and page.activity is None:
+            yield from prose.blocks(lesson, f"{BACKGROUND} " * page.is_background + page.prose)
+        else:
+            for paragraph in page.prose.split("\n\n"):
+                if paragraph.startswith(opening := f"**{WARNING}.**"):
+                    yield from prose.blocks(lesson, f"**{page.title}.**{paragraph.removeprefix(opening)}")
+
+
+def _conventions(entry: Entry) -> Iterator[Block]:
+    for name in entry.algorithms:
+        if used := conventions(catalog.run(name)):
+            said = " ".join(f"{str(each).rstrip('.')}." for each in used)
+            yield Paragraph([Phrase(f"{catalog.TITLES[name]}: ", "strong"), Phrase(said, "")], "• ")

@@ -1,0 +1,30 @@
+"""What the shell offers for an argument."""
+
+from collections.abc import Callable, Iterable
+
+import click
+
+from engine import catalog
+from lessons import course
+
+Completer = Callable[[click.Context, click.Parameter, str], list[str]]
+
+
+def among(names: Callable[[click.Context], Iterable[str]]) -> Completer:
+    return lambda context, _, begun: [name for name in dict.fromkeys(names(context)) if name.startswith(begun)]
+
+
+def _keys(context: click.Context) -> Iterable[str]:
+    name = context.params.get("algorithm") or next(iter(context.args), "")
+    return [f"{key}=" for key in catalog.load(name).problem.model_fields] if name in catalog.TITLES else []
+
+
+algorithms = among(lambda _: catalog.TITLES)
+lessons = among(lambda _: course.entries())
+keys = among(_keys)
+topics_argument = click.argument(
+    "topics",
+    nargs=-1,
+    metavar="[TOPIC]...",
+    shell_complete=among(lambda _: [*map(str, course.by_unit()), *course.entries(), *catalog.TITLES]),
+)
