@@ -138,7 +138,7 @@ def test_the_app_ends_with_its_terminal(ending):
                 process.send_signal(signal.SIGHUP)
             else:
                 os.close(near)
-            assert process.wait(60) == (0 if ending == "quit" else 129)
+            assert process.wait(60) == {"quit": 0, "hang-up": -signal.SIGHUP, "closed": 129}[ending]
         finally:
             process.kill()
 

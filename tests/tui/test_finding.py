@@ -56,7 +56,8 @@ def test_the_glossary_opens_the_page_and_is_there_afterwards(learner, nlptutor):
 @pytest.mark.parametrize("lesson_id", course.entries())
 def test_each_lesson_gives_its_sheet_its_facts_and_any_traps(lesson_id):
     sections = revision.sections(entry := course.entry(lesson_id))
-    assert "Facts and formulas" in sections and ("Misprints and traps" in sections) == ("Watch out" in entry.text)
+    has_traps = "## Watch out" in entry.text or "**Watch out.**" in entry.text
+    assert "Facts and formulas" in sections and ("Misprints and traps" in sections) == has_traps
 
 
 def test_a_sheet_has_formulas_misprints_and_conventions_on_screen_and_on_paper(learner, nlptutor):

@@ -145,6 +145,13 @@ def test_a_server_without_labs_says_so(learner, confined):
     assert "Labs are switched off on this server." in learner.words and learner.shell.screens == [screen]
 
 
+def test_on_a_server_a_run_cannot_keep_its_place_by_pausing(learner, confined):
+    access.confine(["labs"])
+    learner.open(lab_screen(learner.shell, "classify"))
+    learner.press("t", "space")
+    assert "cannot be paused" in learner.words and not learner.shell.screen.job.is_paused
+
+
 def test_a_server_with_labs_takes_pasted_text_but_no_files(learner, confined):
     access.confine(["labs"])
     with_a_run(learner, "classify", "naive-bayes")

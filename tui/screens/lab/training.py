@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from time import monotonic
 
+from engine import access
 from engine.errors import InputError
 from engine.jobs.job import Job
 from engine.labs.finished import Finished
@@ -47,9 +48,9 @@ class TrainingScreen(Screen):
         return [self]
 
     def hints(self) -> list[Hint]:
-        pause = ("space", "go on" if self.job.is_paused else "pause")
+        pause = [("space", "go on" if self.job.is_paused else "pause")] * (not access.is_confined())
         curves = [("tab", "next curve")] * (len(self.job.progress.curves) > 1)
-        return [("esc", "cancel"), pause, ("s", "stop and keep"), *curves]
+        return [("esc", "cancel"), *pause, ("s", "stop and keep"), *curves]
 
     def interval(self) -> float | None:
         return POLL_SECONDS
@@ -76,6 +77,10 @@ class TrainingScreen(Screen):
         self.job.cancel()
 
     def do_pause(self) -> None:
+        if access.is_confined():
+            raise InputError(
+                "A run cannot be paused on a server, where classmates may be waiting. s stops and keeps it."
+            )
         self.job.pause(not self.job.is_paused)
 
     def do_stop(self) -> None:
