@@ -56,6 +56,11 @@ class Trace:
     def tables(self) -> dict[str, Table]:
         return {table.name: table for view in self.views for table in view.tables}
 
+    @cached_property
+    def outlined(self) -> list[Table]:
+        """The tables of the outline, or without one, all."""
+        return list(dict.fromkeys(table for view in self.outline or self.views for table in view.tables))
+
     def givens_for(self, worked: Iterable[Cell]) -> list[str]:
         names = {cell.table.name for cell in worked}
         return [given for given in self.givens if not isinstance(given, Given) or given.tables & names]

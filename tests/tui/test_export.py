@@ -177,3 +177,8 @@ def test_the_middle_of_a_long_working_is_left_out(monkeypatch):
     assert [step["number"] for step in json.loads(working.whole(run, "json"))["steps"]] == [1, 2, count]
     for form in ("text", "csv"):
         assert working.whole(run, form).count(f"{count - 3} steps are left out") == 1
+
+
+def test_a_whole_models_json_has_its_outline_and_not_its_weights():
+    data = json.loads(working.whole(catalog.run("gpt", {"text": "the", "max_new_tokens": 0}), "json"))
+    assert [table["name"] for table in data["tables"]] == ["token", "id", "attention", "best", "guess", "z", "p"]

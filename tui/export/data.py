@@ -34,7 +34,7 @@ def run_as_data(run: Run, *, steps: bool) -> dict[str, Any]:
         for each in conventions(run)
     ]
     if steps:
-        data["tables"] = list(map(table_as_data, trace.tables.values()))
+        data["tables"] = list(map(table_as_data, trace.outlined))
         data["steps"] = [{"number": n + 1, **_step(trace.steps[n])} for n in exported_steps(0, len(trace.steps) - 1)]
     return data
 

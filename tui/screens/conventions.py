@@ -166,7 +166,7 @@ class ConventionsScreen(MenuScreen):
         lines = wrap("No key switches this." + " Done otherwise:" * bool(convention.slips), width, "dim")
         for slip in convention.slips:
             watched = () if self._stepping.is_hidden else tuple(self._watched(trace))
-            if callable(slip.change) and (others := _under(watched, slip.change)):
+            if callable(slip.change) and (others := _under(trace, watched, slip.change)):
                 lines += wrap([Span(f"{others}. ", "strong"), Span(slip.message)], width)
             else:
                 lines += wrap(unprompted(slip), width)
@@ -211,9 +211,10 @@ def _option_lines(convention: Convention, width: int) -> list[Line]:
 
 
 @lru_cache(maxsize=16)
-def _under(cells: Sequence[Cell], rewrite: Rewrite) -> str:
-    """Those of the cells that come out differently."""
-    rework = Rework(rewrite=rewrite)
+def _under(trace: Trace, cells: Sequence[Cell], rewrite: Rewrite) -> str:
+    """Those of the cells that come out differently. Of a whole model, only the outline is worked again."""
+    redone = set(trace.outlined)
+    rework = Rework(rewrite=rewrite, redo=lambda cell: cell.table in redone)
     with suppress(TooMuchWork):
         moved = ((cell, value) for cell in cells if not close(value := rework.value(cell), cell.value, 1e-6))
         return ", ".join(f"{cell.name} = {show(value)}" for cell, value in islice(moved, 2))
