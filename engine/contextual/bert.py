@@ -108,14 +108,14 @@ def trace(problem: BertProblem) -> Trace:
 
 
 def sample(rng: Random) -> dict[str, Any]:
-    """A short story of the kind that the tiny model knows, with two words hidden."""
+    """A short story of the kind that the tiny model knows, with two words hidden that are not neighbours."""
     tokenizer = open_bert("tiny").tokenizer
     while True:
         [story] = stories(1, rng.getrandbits(32))
         first, second = story.first[:-1], story.second[1:-1]
         whole = [at for at, word in enumerate(first) if len(word) > 3 and word in tokenizer.ids]
-        if len(whole) > 1 and len(tokenizer.tokenize(" ".join(first + second))) <= 9:
-            hidden = rng.sample(whole, 2)
+        if len(whole) > 1 and whole[-1] - whole[0] > 1 and len(tokenizer.tokenize(" ".join(first + second))) <= 9:
+            hidden = whole[0], whole[-1]
             text = " ".join(f"[MASK={word}]" if at in hidden else word for at, word in enumerate(first))
             return {"text": text, "text_b": " ".join(second), "layer": rng.randint(1, 2), "head": rng.randint(1, 4)}
 
@@ -124,7 +124,7 @@ ALGORITHM = Algorithm(
     BertProblem,
     trace,
     [encode, predict_words, judge_pair, run_block],
-    {"text": "the [MASK=heron] caught the fish", "text_b": "it swallowed it"},
+    {"text": "the [MASK=heron] caught the fish"},
     sample,
     [
         Ask(

@@ -63,6 +63,8 @@ def _notes(problem: GptProblem, model: Gpt, tokens: Sequence[str]) -> list[str]:
     notes = []
     if problem.text.endswith(" "):
         notes.append("text ends in a space. A word's token brings its own space, so the model will find this one odd.")
+    if problem.text.endswith("\n"):
+        notes.append("text ends in a line break, the token Ċ, so the model starts a new line. Take it out to go on.")
     if is_tiny(problem.model):
         parts = (chunk for part in problem.text.split(END_OF_TEXT) for chunk in chunks(part))
         strangers = [text_of([chunk]).strip() for chunk in parts if chunk not in model.tokenizer.ids]
@@ -84,7 +86,7 @@ def trace(problem: GptProblem) -> Trace:
     def token_rule(i: int) -> Expr:
         if i >= count:
             return writing.chosen[i - count].because("The model reads what it wrote")
-        return stated(tokens[i], "Byte-pair encoding cuts the text here. Ġ is a space")
+        return stated(tokens[i], "Byte-pair encoding cuts the text here. Ġ is a space, and Ċ a line break")
 
     # A heading that named a written token would give it away before its step.
     positions = Axis.numbered("position", tokens + ["(new)"] * (len(ids) - count), 0)

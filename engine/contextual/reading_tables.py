@@ -63,7 +63,9 @@ class EmbeddingTables:
         return [Grid("input", self.inputs), Grid("embeddings", [*self.terms, self.x], layers=self.features)]
 
     def weight_views(self) -> list[Grid]:
-        return [Grid(matrix.name, [matrix]) for matrix in self.matrices]
+        """S and P show a feature at a time, to fit beside the sum that reads them."""
+        tokens, *others = self.matrices
+        return [Grid(tokens.name, [tokens]), *(Grid(each.name, [each], layers=self.features) for each in others)]
 
 
 class ShownHead:

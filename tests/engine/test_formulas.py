@@ -55,6 +55,7 @@ VARIATIONS = {
     "positional-encoding": [{"combine": "concat"}],
     "beam-search": [{"text": "strong mothers"}],
     "wordpiece": [{"vocabulary": None, "num_merges": 3}],
+    "bert": [{"text_b": "it swallowed it"}],
     "gpt": [{"temperature": 2, "max_new_tokens": 1}],
     "layer-norm": [{"gamma": "1 2 1 2", "beta": "0 0 1 1"}],
     "encoder-block": [{"norm": "pre", "activation": "gelu"}, {"activation": "gelu-tanh"}],

@@ -199,7 +199,7 @@ def test_slips_give_what_a_student_would_get():
         rewrite = next(each.change for each in trace.slips if each.id == slip)
         return Rework(rewrite=rewrite, redo=lambda other: other.table.name in ("segment", "pos", "loss")).value(cell)
 
-    trace = catalog.run("bert").trace
+    trace = worked("bert", "the [MASK=heron] caught the fish", text_b="it swallowed it")
     tables = trace.tables
     assert [slipped(trace, "separator-in-second-segment", tables["segment"][i]) for i in (5, 6, 7)] == [0, 1, 1]
     assert slipped(trace, "positions-restarted", tables["pos"][8, 0]) == tables["P"][1, 0].value
@@ -216,6 +216,7 @@ def test_slips_give_what_a_student_would_get():
         ("gpt", "the zebra walked", "never learned 'zebra',"),
         ("gpt", "The dog", "lower case"),
         ("gpt", "the dog ", "ends in a space"),
+        ("gpt", "the dog\n", "ends in a line break"),
     ],
 )
 def test_doubtful_text_is_pointed_out(name, text, note):
