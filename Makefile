@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: run test lint bench
+.PHONY: run test lint bench docs
 
 run: .venv/installed
 	@$(BIN)/nlptutor
@@ -15,6 +15,10 @@ lint: .venv/installed-for-tests
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: .venv/installed-for-tests
+	$(BIN)/python -m tools.reference
+	$(BIN)/python -m tools.gallery
 
 bench: .venv/installed-for-tests
 	$(BIN)/python -m benchmarks.terminal

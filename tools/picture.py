@@ -22,6 +22,7 @@ from tui.screens.course_map import CourseMap
 from tui.screens.explore import ExploreScreen
 from tui.screens.lesson import LessonScreen
 from tui.shell import Screen, Shell
+from tui.themes import DEFAULT
 
 
 def opening(shell: Shell, start: str) -> Screen:
@@ -31,15 +32,15 @@ def opening(shell: Shell, start: str) -> Screen:
 
 
 async def shots(shell: Shell, size: tuple[int, int], keys: list[str]) -> list[str]:
-    app, taken = TutorApp(shell), []
+    app, pictures = TutorApp(shell), []
     async with app.run_test(size=size) as pilot:
         for key in [*keys, "shot"]:
             if key == "shot":
                 await pilot.pause(0.2)
-                taken.append(app.export_screenshot())
+                pictures.append(shell.screenshot())
             else:
                 await pilot.press(*(key[1:] if key.startswith("=") and key[1:] else [key]))
-    return taken
+    return pictures
 
 
 def stacked(pictures: list[str], across: int) -> str:
@@ -55,13 +56,18 @@ def stacked(pictures: list[str], across: int) -> str:
     return f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{box}">{inside}</svg>'
 
 
+def taken(start: str, size: tuple[int, int], keys: list[str], theme: str = DEFAULT) -> list[str]:
+    with tempfile.TemporaryDirectory() as home:
+        shell = Shell(Progress(Store(Path(home, "progress.sqlite"))), Random(0))
+        shell.paint(theme)
+        shell.push(opening(shell, start))
+        return asyncio.run(shots(shell, size, keys))
+
+
 def main() -> None:
     target, size, start, *keys = sys.argv[1:]
     width, height = map(int, size.split("x"))
-    with tempfile.TemporaryDirectory() as home:
-        shell = Shell(Progress(Store(Path(home, "progress.sqlite"))), Random(0))
-        shell.push(opening(shell, start))
-        pictures = asyncio.run(shots(shell, (width, height), keys))
+    pictures = taken(start, (width, height), keys)
     Path(target).write_bytes(bytes(resvg_py.svg_to_bytes(svg_string=stacked(pictures, 2 if width < 100 else 1))))
 
 

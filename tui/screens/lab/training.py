@@ -78,9 +78,7 @@ class TrainingScreen(Screen):
 
     def do_pause(self) -> None:
         if access.is_confined():
-            raise InputError(
-                "A run cannot be paused on a server, where others may wait. s stops and keeps it."
-            )
+            raise InputError("A run cannot be paused on a server, where others may wait. s stops and keeps it.")
         self.job.pause(not self.job.is_paused)
 
     def do_stop(self) -> None:

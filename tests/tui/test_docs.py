@@ -1,0 +1,87 @@
+"""The manual must be true: its commands run, its links lead somewhere, and its reference is up to date."""
+
+import json
+import re
+import shlex
+import shutil
+import subprocess
+from pathlib import Path
+
+import asyncssh
+import pytest
+
+from engine import catalog
+from engine.labs import registry
+from lessons import course
+from tests.serving import TUTOR
+from tools import reference
+from tui import cli
+
+ROOT = Path(__file__).parents[2]
+PAGES = {path.name: path for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
+FENCE = re.compile(r"^```\w*\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+PASSAGE = "Frank Rosenblatt invented the perceptron in 1958."
+
+
+def shown_in(page):
+    """Each command's words, and the output shown under it if it has a prompt."""
+    for block in FENCE.findall(PAGES[page].read_text("utf-8")):
+        for prompt, line, output in re.findall(r"^(\$ )?nlptutor (.*)\n(?=((?:(?!\$ ).+\n)*))", block, re.MULTILINE):
+            yield shlex.split(line, comments=True), output if prompt else ""
+
+
+@pytest.fixture
+def files(tmp_path, monkeypatch):
+    """What the examples suppose the reader to have."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("TERM", "dumb")
+    shutil.copytree(ROOT / "docs/example-course", "docs/example-course")
+    shutil.copy(registry.load_task("lm").shipped[0], "book.txt")
+    Path("reviews.csv").write_text("text,label\n" + "a fine film,good\nnot worth it,bad\nworth the money,good\n" * 4)
+    Path("notes").mkdir()
+    Path("notes/week1.txt").write_text(PASSAGE)
+    Path("questions.txt").write_text("Who invented the perceptron? | Frank Rosenblatt")
+    asked = {"question": "Who invented the perceptron?", "answers": [{"text": "Frank Rosenblatt"}]}
+    for name in ("squad-train.json", "squad-dev.json"):
+        Path(name).write_text(json.dumps({"data": [{"paragraphs": [{"context": PASSAGE, "qas": [asked]}]}]}))
+    asyncssh.generate_private_key("ssh-ed25519").write_public_key("key.pub")
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if list(shown_in(page))])
+def test_the_commands_that_a_page_shows_run_in_order(page, files, nlptutor):
+    for words, output in shown_in(page):
+        words = ["key.pub" if word.endswith(".pub") else word for word in words]
+        target = words[-1] if ">" in words else None
+        words = words[:-2] if target else words
+        if words[0] == "serve" or any("/" in word and word.startswith("model=") for word in words):
+            cli.nlptutor.commands[words[0]].make_context(words[0], words[1:])  # these listen or download: only parse
+            continue
+        if "--course" in words:  # it changes the course for good
+            done = subprocess.run([*TUTOR, *words], input="", capture_output=True, text=True)
+        else:
+            done = nlptutor(*words, *["--minutes", 0.01] * ("--model" in words and "--keys" not in words))
+        assert done.returncode == (words[0] == "check"), (words, done.stderr)
+        assert " ".join(output.split()) in " ".join(done.stdout.split())
+        if target:
+            Path(target).write_text(done.stdout, "utf-8")
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_and_named_commands_exist(page):
+    text = FENCE.sub("", PAGES[page].read_text("utf-8"))
+    for link, anchor in re.findall(r"(?:\]\(|src=\")(?!http)([\w./-]*\.\w+)(?:#([\w-]+))?[)\"]", text):
+        headings = re.findall(r"^#+ (.*)", (PAGES[page].parent / link).read_text("utf-8"), re.MULTILINE)
+        assert not anchor or anchor in ["-".join(re.findall(r"[\w-]+", each.lower())) for each in headings], link
+    assert set(re.findall(r"`nlptutor ([a-z]+)", text)) <= set(cli.nlptutor.commands)
+
+
+def test_every_command_is_documented_and_the_readme_counts_right():
+    text = PAGES["commands.md"].read_text("utf-8")
+    assert [name for name in cli.nlptutor.commands if f"`{name}" not in text] == []
+    assert f"{len(course.entries())} lessons and {len(catalog.TITLES)} algorithms" in PAGES["README.md"].read_text(
+        "utf-8"
+    )
+
+
+def test_the_reference_is_up_to_date():
+    assert reference.PAGE.read_text("utf-8") == reference.page(), "run make docs"
