@@ -23,6 +23,7 @@ class Editable(NamedTuple):
     name: str
     text: str
     on_change: Callable[[str], None]
+    is_selected: bool = False  # so that typing replaces it
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from engine.errors import InputError
 from lessons.walkthrough import Walkthrough
 from tui.app import TutorApp
 from tui.screens.explore import ExploreScreen
+from tui.screens.lesson import LessonScreen
 
 AWKWARD = "[CLS] [a-z]+ [/s] <UNK> [@click=app.quit]x[/]"
 
@@ -60,6 +61,21 @@ async def test_the_text_area_takes_keys_that_act_elsewhere(shell):
         await pilot.press("e", "enter", "end", "space", *"quilted", "x", "backspace", "tab")
         assert shell.screen.stepping.trace.result["stems"] == ["cat", "quilt"]
         assert not app.query("TextBox")
+
+
+@pytest.mark.parametrize(
+    ("lesson_id", "key", "text"),
+    [
+        ("viterbi-decoding", "observations", "fans watch fans"),
+        ("precision-and-recall", "predicted", "yes no no no no no no yes no no"),  # too long to be selected unasked
+    ],
+)
+async def test_a_page_s_press_e_works_as_it_is_written(shell, lesson_id, key, text):
+    shell.push(screen := LessonScreen(shell, lesson_id, "what-if"))
+    assert f"change {key} to `{text}`, then tab" in screen.lesson.page("what-if").prose
+    async with TutorApp(shell).run_test(size=(80, 24)) as pilot:
+        await pilot.press("e", *text, "tab")
+        assert shell.screen is screen and list(getattr(screen.activity.walk.run.problem, key)) == text.split()
 
 
 async def test_the_editor_shows_the_result_as_the_learner_types(shell):

@@ -93,7 +93,7 @@ def test_an_edit_recomputes_and_marks_what_changed(learner):
 
 def test_an_edit_that_adds_steps_keeps_a_page_on_its_own_table(learner):
     learner.open(LessonScreen(learner.shell, "viterbi-decoding", "what-if"))
-    learner.press("e")
+    learner.press("e", "escape")
     assert learner.shell.screen.key == "observations"
     edit(learner, "observations", "fans watch fans cheer")
     learner.press("tab")

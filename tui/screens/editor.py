@@ -38,11 +38,22 @@ class EditorScreen(Screen):
         cursor = stepping.board.cursor
         named = [*stepping.to_edit, *cursor.table.path_to(cursor)[:1]]
         self._at = next((self._keys.index(key) for key in named if isinstance(key, str) and key in self._keys), 0)
-        self._is_typing, self._was_behind, self._error = False, False, ""
+        self._was_behind, self._error = False, ""
         self._refused: dict[str, str | None] | None = None
         self._preview = Preview(self._run, stepping.board.front)
         self._read: tuple[object, Understood] = None, Understood()
         self._rewrites = 0  # a text area starts afresh when its name changes
+        self._is_typing = self._is_told_to_type()
+
+    def _is_told_to_type(self) -> bool:
+        """A page says "press e and change x to 3". On the list of keys, the new value would be read as commands."""
+        words = self._stepping.to_edit
+        is_text = not self._options() and len(self._text(self.key)) <= LONGEST_EDITED
+        return is_text and self.key in words and "enter" not in words[:2]
+
+    def _is_told_to_replace(self) -> bool:
+        said = " ".join(self._stepping.to_edit)
+        return re.search(rf"\b(change|set) {self.key} to\b", said) is not None
 
     @property
     def context(self) -> str:
@@ -131,7 +142,8 @@ class EditorScreen(Screen):
             top = window(0, options.index(text) if text in options else 0, height - len(about), len(options))
             value = value[top:]
         elif self._is_typing:
-            editable = Editable(f"{self.key} {self._rewrites}", text, partial(self._write, self.key))
+            write = partial(self._write, self.key)
+            editable = Editable(f"{self.key} {self._rewrites}", text, write, self._is_told_to_replace())
             value, inset = [], Inset(editable, len(about), KEYS_WIDTH + 2, room, height - len(about))
         else:
             value = [

@@ -21,8 +21,8 @@ class TextBox(TextArea):
         """Typing replaces a short value, and adds to a longer line."""
         if self.document.line_count == 1:
             self.move_cursor(self.document.end)
-            if len(self.text) <= SHORT:
-                self.select_all()
+        if self.content.is_selected or (self.document.line_count == 1 and len(self.text) <= SHORT):
+            self.select_all()
 
     def hand_over(self) -> None:
         """Text that was only looked at goes back as it came, tabs and all."""
