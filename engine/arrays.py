@@ -54,6 +54,15 @@ def softmax(scores: Array) -> Array:
     return np.asarray(raised / raised.sum(axis=-1, keepdims=True))
 
 
+def log_softmax(scores: Array) -> Array:
+    """Along the last axis. It stays finite where a probability is too small to hold. A row that is all −∞ stays so."""
+    largest = scores.max(axis=-1, keepdims=True)
+    shifted = scores - np.where(largest > -np.inf, largest, 0)
+    others = np.exp(shifted)
+    np.put_along_axis(others, shifted.argmax(axis=-1, keepdims=True), 0, -1)  # beside its 1 they could be rounded away
+    return np.asarray(shifted - np.log1p(others.sum(axis=-1, keepdims=True)))
+
+
 def or_zeros(given: Any, *shape: int) -> Array:
     return np.zeros(shape) if given is None else np.array(given, dtype=float)
 

@@ -19,6 +19,10 @@ def listing(names: Iterable[object], most: int = 12) -> str:
     return ", ".join(shown[:most]) + (", …" if len(shown) > most else "")
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
 def quoted(text: object, most: int = 40) -> str:
     text = str(text)
     return f"'{text}'" if len(text) <= most else f"'{text[:most]}…'"

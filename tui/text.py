@@ -151,7 +151,3 @@ def window(first: int, wanted: int, size: int, total: int) -> int:
 def bar(share: float, width: int = 5) -> Line:
     filled = round(share * width)
     return [Span("■" * filled, "accent"), Span("□" * (width - filled), "dim")]
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

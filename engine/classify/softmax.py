@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import Field, PlainSerializer, WrapValidator
 
 from engine.algorithm import Algorithm, Ask
-from engine.arrays import Array, first_best, softmax
+from engine.arrays import Array, first_best, log_softmax, softmax
 from engine.core import Axis, Expr, Grid, Slip, Step, Table, Trace, call, const, over, skip
 from engine.core.numbers import as_value, show, strict
 from engine.errors import InputError
@@ -45,12 +45,6 @@ class SoftmaxProblem(Problem):
             raise InputError("scores: at least one must be above -inf.")
         if self.temperature < 1 / limits.MAGNITUDE:
             raise InputError("temperature must be at least 1e-12.")
-
-
-def log_softmax(scores: Array) -> Array:
-    """Along the last axis. It stays finite where a probability is too small to hold."""
-    shifted = scores - scores.max(axis=-1, keepdims=True)
-    return np.asarray(shifted - np.logaddexp.reduce(shifted, axis=-1, keepdims=True))
 
 
 class Normalised(NamedTuple):

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from engine.algorithm import Algorithm, Ask
-from engine.arrays import Array, clean_product, first_best, or_zeros, softmax
+from engine.arrays import Array, clean_product, first_best, log_softmax, or_zeros, softmax
 from engine.classify.ascent import AscentProblem, Climb, ascend
 from engine.classify.boundary import boundary
 from engine.classify.linear import Examples, step_sizes, with_bias_feature
-from engine.classify.softmax import log_softmax, normalised, softmax_slips
+from engine.classify.softmax import normalised, softmax_slips
 from engine.classify.starting import StartingWeights
 from engine.core import Axis, Expr, Grid, Slip, Step, Table, Trace, call, const, forget, instead, over, when
 from engine.core.views import View

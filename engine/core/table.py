@@ -36,6 +36,12 @@ class Axis:
         captions = None if isinstance(items, int) else [f"{n} {word}" for n, word in zip(labels, items, strict=True)]
         return cls(name, labels, captions, is_numbered=True)
 
+    @classmethod
+    def headed(cls, name: str, count: int, names: Sequence[str] | None, prefix: str = "") -> Axis:
+        """Cells go by position. Rows and columns are headed by the names, or else by `prefix` and the position."""
+        labels = [str(at + 1) for at in range(count)]
+        return cls(name, labels, names or [prefix + label for label in labels], is_numbered=True)
+
     def __len__(self) -> int:
         return len(self.labels)
 

@@ -12,7 +12,7 @@ from typing import Annotated, Any, Union, get_args, get_origin
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from engine.errors import InputError, listing, quoted
+from engine.errors import InputError, counted, listing, quoted
 from engine.inputs import limits, pasted
 from engine.inputs.corpus import Corpus, TextProblem
 from engine.inputs.fields import SUM_TOLERANCE
@@ -109,7 +109,7 @@ def understood(model: type[Problem], key: str, texts: Mapping[str, str]) -> Unde
     if is_table and value:
         rows, numbers = _rows(value), _rows(value, lambda cell: cell)
         shape = f"{len(rows) - 1:,} × {len(rows[0]) - 1:,} (rows × columns)"
-        size = shape if _is_nested(value) else _counted(len(value), "number")
+        size = shape if _is_nested(value) else counted(len(value), "number")
         body = [row[1:] for row in numbers[1:]]
         across, down = (list(map(math.fsum, lines)) for lines in (body, zip(*body, strict=True)))
         return Understood(size, rows, across, looks_transposed=_all_one(down) and not _all_one(across))
@@ -121,9 +121,9 @@ def understood(model: type[Problem], key: str, texts: Mapping[str, str]) -> Unde
     if isinstance(value, list):
         lines = list(map(_parts, value[:MOST_LINES]))
         is_flat = all(isinstance(item, str | int | float) and " " not in str(item) for item in value[:MOST_LINES])
-        return Understood(_counted(len(value), "item"), lines=[list(map(_item, value[:100]))] if is_flat else lines)
+        return Understood(counted(len(value), "item"), lines=[list(map(_item, value[:100]))] if is_flat else lines)
     if isinstance(value, dict):
-        return Understood(f"{_counted(len(value), 'name')}: {listing(value, 6)}")
+        return Understood(f"{counted(len(value), 'name')}: {listing(value, 6)}")
     return Understood(f"the number {value:.6g}" if isinstance(value, int | float) else "")
 
 
@@ -144,13 +144,9 @@ def _item(item: Any) -> str:
     return " ".join(map(_item, item)) if isinstance(item, list | tuple) else as_text(item)
 
 
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def _of_text(sentences: list[Row]) -> Understood:
     tokens = [token for sentence in sentences for token in sentence]
-    counts = map(_counted, [len(sentences), len(tokens), len(set(tokens))], ["sentence", "token", "type"])
+    counts = map(counted, [len(sentences), len(tokens), len(set(tokens))], ["sentence", "token", "type"])
     return Understood(", ".join(counts), lines=sentences[:MOST_LINES])
 
 

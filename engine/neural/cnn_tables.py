@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from engine.arrays import Array, clean_product, first_best, or_zeros
+from engine.arrays import Array, clean_product, first_best, log_softmax, or_zeros
 from engine.core import Axis, Cell, Expr, Table, call, const, over, stated
 from engine.neural.convolution import CnnProblem, convolve, pool
-from engine.neural.units import activated, class_axis, log_softmax, named_axis, share_of
+from engine.neural.units import activated, class_axis, share_of
 
 PAD = "_"
 MOST_QUOTED_WORDS = 7
@@ -33,7 +33,7 @@ class Maps:
         self.words += [PAD] * problem.padding
 
         words = Axis.numbered("word", problem.words or len(problem.x))
-        self.features = named_axis("feature", len(problem.x[0]), problem.features, "x")
+        self.features = Axis.headed("feature", len(problem.x[0]), problem.features, "x")
         self.filters = filters = Axis.numbered("filter", problem.filter_names or len(self.widths))
         starts = self.words[:: problem.stride][: max(self.lengths)]
         self.windows = Axis.numbered("window", starts if problem.words else len(starts))
@@ -43,7 +43,7 @@ class Maps:
         ]
         self.w = Table(
             "W",
-            [filters, named_axis("row", max(self.widths), None, "word "), self.features],
+            [filters, Axis.headed("row", max(self.widths), None, "word "), self.features],
             lambda f, i, d: problem.filters[f][i][d] if i < self.widths[f] else None,
             about="the weight that filter {0} gives to feature {2} of word {1} of its window",
             key="filters",

@@ -12,7 +12,6 @@ from engine.core import Axis, Expr, Grid, Slip, Step, Table, Trace, const, forge
 from engine.errors import InputError
 from engine.inputs import Matrix, Number, Problem, Tokens, Vector, Whole, at_most, check_length
 from engine.neural.dropout_fit import fit, fitting
-from engine.neural.units import named_axis
 
 MOST_UNITS = 1_000
 MOST_LISTED_UNITS = 8  # whose masks are all listed
@@ -97,7 +96,7 @@ def trace(problem: DropoutProblem) -> Trace:
     def drawn(j: int) -> Expr:
         return stated(bits[j], f"A random draw gave {draws[j]:.3f}. A unit is dropped if that is below p = {rate:g}")
 
-    units, p = named_axis("unit", size, problem.features, "x"), const(rate, "p")
+    units, p = Axis.headed("unit", size, problem.features, "x"), const(rate, "p")
     x = Table("x", [units], problem.x, about="the output of unit {0}", key="x")
     about = "1 if unit {0} is kept, 0 if it is dropped"
     mask = Table("mask", [units], bits, None if problem.mask else drawn, about=about, kind="count", key="mask")

@@ -6,13 +6,13 @@ from typing import Annotated, Any, Literal, NamedTuple
 import numpy as np
 from pydantic import BeforeValidator, Field
 
-from engine.arrays import Array, clean_product, or_zeros
+from engine.arrays import Array, clean_product, log_softmax, or_zeros
 from engine.core import Axis, Cell, Expr, Table, over
 from engine.errors import InputError, quoted
 from engine.inputs import Matrix, Problem, Tokens, Vector, at_most, check_length
 from engine.inputs.blocks import records
 from engine.inputs.fields import from_text
-from engine.neural.units import SPOKEN, activate, activated, log_softmax, named_axis, share_of
+from engine.neural.units import SPOKEN, activate, activated, share_of
 
 MOST_LAYERS = 8
 
@@ -85,7 +85,7 @@ class LayerTables(NamedTuple):
 
 def layer_tables(number: int, layer: Layer, below: Table, z: Array, a: Array) -> LayerTables:
     """`below` has one axis. `number` counts from 1, and goes into the names: W1, b1, z1, a1."""
-    units, is_softmax = named_axis("unit", len(z), layer.units, f"a{number}."), layer.activation == "softmax"
+    units, is_softmax = Axis.headed("unit", len(z), layer.units, f"a{number}."), layer.activation == "softmax"
     whose = f"unit {{0}} of layer {number}"
     tables = LayerTables(
         below,

@@ -25,7 +25,6 @@ from engine.core import (
 )
 from engine.inputs import Matrix, Problem, Tokens, Vector, at_most, check_length
 from engine.neural.lstm_layer import GATES, Lstm, LstmTables, lstm
-from engine.neural.units import named_axis
 from engine.sampling import small_matrix, small_vector
 
 MOST_STEPS = 1_000
@@ -70,7 +69,7 @@ def trace(problem: LstmProblem) -> Trace:
 
     times = Axis.numbered("time", problem.words or len(problem.x))
     units = Axis.numbered("unit", size) if size > 1 else None
-    features = named_axis("feature", width, problem.features, "x")
+    features = Axis.headed("feature", width, problem.features, "x")
 
     def start(name: str, values: Array, about: str) -> Table:
         axes, held = ([units], values) if units else ([], values[0])

@@ -8,14 +8,14 @@ import numpy as np
 from pydantic import Field
 
 from engine.algorithm import Algorithm, Ask
-from engine.core import Grid, Slip, Step, Table, Trace, forget, instead, misread, swap, together
+from engine.core import Axis, Grid, Slip, Step, Table, Trace, forget, instead, misread, swap, together
 from engine.core.slips import Rewrite
 from engine.errors import InputError
 from engine.inputs import Matrix, Positive, Problem, Tokens, Vector, at_most, check_length
 from engine.neural.layers import Dense, Layers, LayerTables, forward, layer_tables
 from engine.neural.mlp_learning import Part, backward, learning
 from engine.neural.mlp_shape import collapsed, on_points, over_the_plane
-from engine.neural.units import SPOKEN, check_bounded, named_axis
+from engine.neural.units import SPOKEN, check_bounded
 from engine.sampling import small_matrix, small_vector
 
 MOST_UNITS = 1_000
@@ -105,7 +105,7 @@ _EFFECTS = {
 def trace(problem: MlpProblem) -> Trace:
     layers, given = [Dense.of(layer) for layer in problem.layers], np.array(problem.x)
     run = forward(given, layers)
-    features = named_axis("feature", len(given), problem.features, "x")
+    features = Axis.headed("feature", len(given), problem.features, "x")
     x = Table("x", [features], problem.x, about="feature {0} of the input", key="x")
     tables: list[LayerTables] = []
     views, steps = [], []

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine.arrays import Array, clean_product, clean_sum
+from engine.arrays import Array, clean_product, clean_sum, log_softmax
 from engine.core import Expr, Grid, Slip, Step, Table, call, const, instead, over, swap
 from engine.neural.layers import Dense, LayerTables
-from engine.neural.units import check_bounded, log_softmax, slope, slope_at
+from engine.neural.units import check_bounded, slope, slope_at
 
 
 class Part(NamedTuple):

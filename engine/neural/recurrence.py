@@ -10,7 +10,7 @@ from pydantic import Field
 from engine.arrays import Array, clean_product, clean_sum, or_zeros
 from engine.core import Axis, Expr, Grid, Table, over
 from engine.inputs import Matrix, Problem, Tokens, Vector, at_most, check_length
-from engine.neural.units import Activation, activate, activated, check_bounded, named_axis
+from engine.neural.units import Activation, activate, activated, check_bounded
 
 MOST_STEPS = 1_000
 MOST_PRODUCTS = 50_000_000
@@ -136,10 +136,10 @@ def unroll(problem: RecurrentProblem, x: Table | None = None) -> Unrolled:
         run = rnn(*arrays, start, problem.activation)
     check_bounded(run.state, "The states", "Use a smaller w_aa, fewer rows of x, or tanh as the activation.")
 
-    axes = Axis.numbered("time", problem.words or len(problem.x)), named_axis("feature", width, problem.features, "x")
+    axes = Axis.numbered("time", problem.words or len(problem.x)), Axis.headed("feature", width, problem.features, "x")
     inputs = x or Table("x", axes, problem.x, about="feature {1} of word {0}", key="x")
     times, features = inputs.axes
-    units = named_axis("unit", size, problem.units)
+    units = Axis.headed("unit", size, problem.units)
     about = "the weight to unit {0} from "
     w_aa = Table("Waa", [units, units], problem.w_aa, about=about + "the old unit {1}", heading="Waa {}", key="w_aa")
     w_ax = Table("Wax", [units, features], problem.w_ax, about=about + "feature {1}", heading="Wax {}", key="w_ax")

@@ -7,12 +7,12 @@ import numpy as np
 from pydantic import Field
 
 from engine.algorithm import Algorithm, Ask
-from engine.arrays import Array, clean_product, or_zeros
+from engine.arrays import Array, clean_product, log_softmax, or_zeros
 from engine.core import Grid, Slip, Step, Table, Trace, forget, instead, misread, over, skip, together
 from engine.errors import InputError
 from engine.inputs import Labels, Matrix, Vector, at_most, check_length
 from engine.neural.recurrence import RecurrentProblem, Unrolled, rnn, unroll
-from engine.neural.units import SPOKEN, check_distinct, class_axis, log_softmax, share_of
+from engine.neural.units import SPOKEN, check_distinct, class_axis, share_of
 from engine.sampling import small_matrix, small_vector
 
 MOST_OUTPUTS = 1_000_000

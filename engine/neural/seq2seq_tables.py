@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.arrays import log_softmax
 from engine.core import Axis, Expr, Grid, Region, Table, call, const, over, pick, stated
 from engine.inputs import START
 from engine.neural import lstm_layer, recurrence
 from engine.neural.encoder_decoder import Decoded, LayerRun, Model, Rnn
 from engine.neural.lstm_layer import Lstm, LstmTables
 from engine.neural.recurrence import Recurrence
-from engine.neural.units import log_softmax, named_axis
 from engine.transformer.attending import AttentionTables
 from engine.transformer.layered import ALONE, Layered, Rows
 from engine.transformer.sublayers import LinearTables
@@ -83,7 +83,7 @@ class Encoder:
         self, model: Model, words: Sequence[str], runs: Sequence[LayerRun], units: Sequence[str] | None, keyed: bool
     ) -> None:
         self.times = Axis.numbered("time", list(map(model.source.marked, words)))
-        self.units = named_axis("unit", runs[0].states.shape[1], units)
+        self.units = Axis.headed("unit", runs[0].states.shape[1], units)
         self.vectors = model.source.table("E_source", "source_vectors" * keyed)
         self.tokens = model.source.tokens("token", self.times, words)
         self.x = model.source.looked_up("x", self.tokens, self.vectors)

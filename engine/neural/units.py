@@ -39,12 +39,6 @@ def slope(name: str, a: Array) -> Array:
     return np.ones_like(a)
 
 
-def log_softmax(scores: Array) -> Array:
-    """Along the last axis. In logs, a tiny probability does not become 0."""
-    shifted = scores - scores.max(axis=-1, keepdims=True)
-    return np.asarray(shifted - np.log(np.exp(shifted).sum(axis=-1, keepdims=True)))
-
-
 def activated(name: str, z: Expr) -> Expr:
     return z if name == "identity" else call(name, z)
 
@@ -61,12 +55,6 @@ def slope_at(name: str, a: Expr) -> Expr:
 def share_of(position: int, axis: Axis, score: Callable[[int], Expr]) -> Expr:
     """One entry of a softmax."""
     return call("exp", score(position)) / over("sum", "k", axis, lambda k: call("exp", score(k)))
-
-
-def named_axis(name: str, count: int, names: Sequence[str] | None, prefix: str = "") -> Axis:
-    """Cells go by position. Rows and columns are headed by the names, or else by `prefix` and the position."""
-    labels = [str(at + 1) for at in range(count)]
-    return Axis(name, labels, names or [prefix + label for label in labels], is_numbered=True)
 
 
 def class_axis(count: int, names: Sequence[str] | None) -> Axis:

@@ -1,5 +1,6 @@
 """Corpora small enough to count by hand."""
 
+from collections.abc import Sequence
 from random import Random
 from typing import Any
 
@@ -17,10 +18,14 @@ _FRAMES = [
 
 
 def sample_corpus(rng: Random) -> list[str]:
-    """Four sentences on one pattern, so that words and pairs recur."""
-    frame = rng.choice(_FRAMES)
+    return on_one_frame(rng, _FRAMES, 4)
+
+
+def on_one_frame(rng: Random, frames: Sequence[Sequence[Sequence[str]]], count: int) -> list[str]:
+    """Different sentences on one pattern, so that words and pairs recur. A frame lists the choices for each slot."""
+    frame = rng.choice(frames)
     sentences: dict[str, None] = {}
-    while len(sentences) < 4:
+    while len(sentences) < count:
         sentences[" ".join(word for slot in frame if (word := rng.choice(slot)))] = None
     return list(sentences)
 

@@ -176,7 +176,3 @@ def answers_to(store: Store, query: Query) -> list[str]:
     """The values of ?x that have the wanted type, in the order of their triples."""
     matches = join(store, query.patterns)
     return [name for name in matches[-1].values if store.fits(name, query.wanted)] if matches else []
-
-
-def answers_from_triples(store: Store, question: str) -> list[str]:
-    return answers_to(store, parse(store, tokens_of(question)))

@@ -9,13 +9,13 @@ import numpy as np
 from pydantic import Field
 
 from engine.algorithm import Algorithm, Ask
-from engine.arrays import Array, first_best
+from engine.arrays import Array, first_best, log_softmax
 from engine.core import Axis, Expr, Grid, Slip, Step, Table, Trace, call, const, instead, over, skip
 from engine.errors import InputError, listing, quoted
 from engine.inputs import START, Corpus
 from engine.sequence import tagger
 from engine.sequence.lattice import forward, path_score
-from engine.sequence.loglinear import expected_by_crf, expected_by_memm, locally_normalised, log_softmax
+from engine.sequence.loglinear import expected_by_crf, expected_by_memm, locally_normalised
 from engine.sequence.scoring import DIGITS, Scoring, scoring
 from engine.sequence.tagger import TaggerProblem, check_labels, tagger_for
 

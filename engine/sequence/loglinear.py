@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Array
+from engine.arrays import Array, log_softmax
 from engine.inputs import TaggedSentence
 from engine.sequence.features import Firing, features_of, numbered
 from engine.sequence.lattice import Lattice, path_score, posteriors
@@ -47,12 +47,6 @@ def on_moves(lattice: Lattice) -> Lattice:
     start, move, emit, end = lattice
     arriving = np.vstack([emit[:-1], emit[-1] + end])
     return Lattice(start + arriving[0], move + arriving[:, None, :], np.zeros_like(emit), np.zeros_like(end))
-
-
-def log_softmax(logs: Array) -> Array:
-    """Along the last axis. A row that is all −∞, a state with no way out, stays so."""
-    log_z = np.logaddexp.reduce(logs, axis=-1, keepdims=True)
-    return np.asarray(logs - np.where(log_z > -np.inf, log_z, 0))
 
 
 def locally_normalised(lattice: Lattice) -> Lattice:

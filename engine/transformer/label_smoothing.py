@@ -7,9 +7,9 @@ import numpy as np
 from pydantic import Field
 
 from engine.algorithm import Algorithm, Ask
-from engine.arrays import Array, clean_sum
+from engine.arrays import Array, clean_sum, log_softmax
 from engine.classify.paths import limits
-from engine.classify.softmax import LARGEST_RAISED, MOST_SCORES, log_softmax, normalised
+from engine.classify.softmax import LARGEST_RAISED, MOST_SCORES, normalised
 from engine.core import Axis, Expr, Grid, Plot, Series, Slip, Step, Table, Trace, call, const, instead, over, stated
 from engine.core.numbers import as_value, show
 from engine.core.slips import other_bases

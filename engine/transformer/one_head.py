@@ -58,16 +58,10 @@ class OneHeadProblem(Problem):
 
     def sequence(self, key: str, words: list[str] | None, features: list[str] | None) -> Table:
         rows = getattr(self, key)
-        axes = [Axis.numbered("position", words or len(rows)), _named("feature", key, len(rows[0]), features)]
+        axes = [Axis.numbered("position", words or len(rows)), Axis.headed("feature", len(rows[0]), features, key)]
         return Table(
             key, axes, rows, about="feature {1} of " + ("input {0}" if key == "x" else "source word {0}"), key=key
         )
-
-
-def _named(name: str, letter: str, count: int, captions: list[str] | None = None) -> Axis:
-    """A numbered axis that is headed q1, q2 …, so that a weight matrix shows which side is which."""
-    labels = [str(n + 1) for n in range(count)]
-    return Axis(name, labels, captions or [letter + label for label in labels], is_numbered=True)
 
 
 class Projection:
@@ -78,7 +72,7 @@ class Projection:
         weights, bias = getattr(problem, f"w_{role}"), getattr(problem, f"b_{role}")
         self.values = linear(np.array(x.values), problem.layer(role))
         outputs = Axis.numbered("dimension", self.values.shape[1])
-        headed = _named("dimension", role, len(outputs))
+        headed = Axis.headed("dimension", len(outputs), None, role)
         axes = [x.axes[1], headed] if self.turned else [headed, x.axes[1]]
         self.w = weights and Table(f"W{role}", axes, weights, about=f"a {ROLES[role]} weight", key=f"w_{role}")
         self.b = bias and Table(f"b{role}", [outputs], bias, about=f"a {ROLES[role]} bias", key=f"b_{role}")

@@ -24,8 +24,9 @@ from engine.core import (
 )
 from engine.core.expr import Call, Const
 from engine.core.numbers import from_log
+from engine.ngrams.parts import conditional
 from engine.translation.decoder import Option, Search
-from engine.translation.fluency import Fluency, Words, gram_label
+from engine.translation.fluency import Fluency, Words
 from engine.translation.phrases import PhrasePair
 
 IN_LOGS: dict[str, Any] = {"kind": "probability", "logs": True}
@@ -77,7 +78,7 @@ class Factors:
         lm.look_up(distinct)
         self.next_word = Table(
             "lm",
-            [Axis("n-gram", list(map(gram_label, distinct)))],
+            [Axis("n-gram", list(map(conditional, distinct)))],
             [lm.logs[gram] for gram in distinct],
             lambda row: stated(from_log(lm.logs[distinct[row]]), lm.origin(distinct[row])),
             about="the language model's probability of this word here",

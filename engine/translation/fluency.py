@@ -77,7 +77,3 @@ class Fluency:
         seen = self.model.estimates(self.model.ids([gram]))[-1]
         smoothing = self.model.problem.smoothing
         return f'From the n-gram model ({smoothing}), whose text has a count of {seen.seen[0]} for "{" ".join(gram)}"'
-
-
-def gram_label(gram: Words) -> str:
-    return f"{gram[-1]} | {' '.join(gram[:-1])}" if gram[1:] else gram[0]

@@ -13,7 +13,8 @@ from engine.core.numbers import TIE, from_log
 from engine.errors import InputError, quoted
 from engine.inputs import END, START, Corpus, LabelledVector, Problem, at_most, check_distribution
 from engine.inputs.fields import SUM_TOLERANCE, Line
-from engine.translation.fluency import Fluency, Order, Smoothed, gram_label
+from engine.ngrams.parts import conditional
+from engine.translation.fluency import Fluency, Order, Smoothed
 
 MOST_CANDIDATES = 99
 
@@ -71,7 +72,7 @@ def _prior(problem: ChannelProblem, axis: Axis, texts: list[str]) -> tuple[Table
     logs = np.array(list(map(fluency.log_probability, grams)))
 
     def chain_rule(i: int) -> Expr:
-        return call("product", *(const(from_log(fluency.logs[gram]), f"P({gram_label(gram)})") for gram in grams[i]))
+        return call("product", *(const(from_log(fluency.logs[gram]), f"P({conditional(gram)})") for gram in grams[i]))
 
     return Table("prior", [axis], logs, chain_rule, kind="probability", logs=True, **told), logs
 

@@ -10,8 +10,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.random import RandomState
 
-from engine.arrays import Array, sigmoid, softmax
-from engine.classify.softmax import log_softmax
+from engine.arrays import Array, log_softmax, sigmoid, softmax
 from engine.vectors.neighbours import unit_rows
 from engine.vectors.weighting import Documents
 

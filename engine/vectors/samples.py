@@ -2,6 +2,8 @@
 
 from random import Random
 
+from engine.ngrams.samples import on_one_frame
+
 _TOPICS = [
     ["rain", "wind", "sun", "snow", "cold"],
     ["tea", "milk", "cake", "jam", "bread"],
@@ -27,9 +29,4 @@ def sample_bags(rng: Random) -> list[str]:
 
 
 def sample_sentences(rng: Random) -> list[str]:
-    """Three sentences on one pattern, so that pairs recur."""
-    frame = rng.choice(_FRAMES)
-    sentences: dict[str, None] = {}
-    while len(sentences) < 3:
-        sentences[" ".join(word for slot in frame if (word := rng.choice(slot)))] = None
-    return list(sentences)
+    return on_one_frame(rng, _FRAMES, 3)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Array, clean_product, sigmoid, softmax
-from engine.classify.softmax import log_softmax, normalised, softmax_slips
+from engine.arrays import Array, clean_product, log_softmax, sigmoid, softmax
+from engine.classify.softmax import normalised, softmax_slips
 from engine.core import Axis, Expr, Given, Grid, Slip, Step, Table, call, const, instead, misread, over, skip, swap
 from engine.errors import listing
 from engine.vectors.learning import sampling_losses, sampling_step, softmax_step

@@ -4,8 +4,8 @@ import sys
 
 import click
 
+from engine.errors import counted
 from tui.cli.options import format_option, write, write_json
-from tui.text import counted
 
 FOLDERS = "nlptutor.course"
 

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Literal
 import click
 
 from engine import access
-from engine.errors import InputError, quoted
+from engine.errors import InputError, counted, quoted
 from tui.cli.authoring import FOLDERS
 from tui.cli.options import confirmed, format_option, text_of_file, write, write_json
-from tui.text import counted, padded, plain, width_of
+from tui.text import padded, plain, width_of
 
 if TYPE_CHECKING:
     from lessons.classroom.roster import Member, Roster

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 import click
 
 from engine import access
-from engine.errors import InputError
+from engine.errors import InputError, counted
 from lessons import course
 from tui.cli.options import confirmed, format_option, text_of_file, write, write_json
-from tui.text import counted, plain
+from tui.text import plain
 
 if TYPE_CHECKING:
     from lessons.record.progress import Progress

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from engine.errors import InputError
+from engine.errors import InputError, counted
 from lessons.classroom import polls
 from lessons.classroom.live import Bar, Json, Poll
 from lessons.questions.posing import new_seed
@@ -12,7 +12,7 @@ from tui.activities.solution import working_screen
 from tui.frame import Frame, Handler
 from tui.screens.hosting import joined
 from tui.shell import Hint, Screen, Shell
-from tui.text import Line, Role, Span, bar, counted, wrap
+from tui.text import Line, Role, Span, bar, wrap
 
 BAR_WIDTH = 10
 ROWS_KEPT_FOR_BARS = 4  # so that the tables do not shift as the first answers arrive

@@ -1,12 +1,12 @@
 """Take a record to another machine, and bring one here, as a block of text."""
 
-from engine.errors import InputError
+from engine.errors import InputError, counted
 from lessons.record import carrying
 from tui.entry import Entry
 from tui.frame import Frame
 from tui.screens.reference import TextScreen
 from tui.shell import Hint, Screen, Shell
-from tui.text import Line, Span, counted, wrap
+from tui.text import Line, Span, wrap
 
 _THERE = "On the other machine, press s and v on the course map and paste it, or run: nlptutor progress import -"
 _HERE = (

@@ -6,7 +6,7 @@ from engine.core import Cell, Plot
 from engine.core.explain import explain
 from engine.core.expr import sources
 from engine.core.formula import text_of
-from engine.errors import InputError, listing
+from engine.errors import InputError, counted, listing
 from lessons.questions.marking import Verdict
 from lessons.questions.own_working import OwnWorking, Search
 from tui.activities.board import Board
@@ -14,7 +14,7 @@ from tui.activities.solution import Remark, draw_remarks
 from tui.entry import Entry
 from tui.frame import Frame, Handler
 from tui.shell import Hint, Screen, Shell
-from tui.text import Span, counted, shortened, width_of, wrap
+from tui.text import Span, shortened, width_of, wrap
 from tui.views.look import Look
 
 KEYS_ON_AN_EMPTY_LINE = " ?!>{}/"

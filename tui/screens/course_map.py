@@ -3,6 +3,7 @@
 from functools import partial
 
 from engine import access
+from engine.errors import counted
 from engine.labs import registry
 from lessons import course
 from lessons.course import Entry
@@ -12,7 +13,7 @@ from lessons.record.rows import FINISHED, KNOWN, OPENED, Place
 from tui.frame import Frame, Handler
 from tui.screens.hosting import joined
 from tui.shell import Hint, Screen, Shell
-from tui.text import Line, Role, Span, bar, beside, counted, fitted, padded, spread, window, wrap
+from tui.text import Line, Role, Span, bar, beside, fitted, padded, spread, window, wrap
 
 UNITS_WIDTH = 36
 _STANDINGS: dict[int | None, tuple[str, Role]] = {

@@ -6,7 +6,7 @@ from functools import partial
 
 from engine import access
 from engine.catalog import Run
-from engine.errors import InputError, unknown
+from engine.errors import InputError, counted, unknown
 from engine.inputs import limits
 from engine.inputs.files import problem_in, read_text
 from engine.inputs.understood import Understood, can_transpose, key_at_fault, transposed, understood
@@ -16,7 +16,7 @@ from tui.activities.stepping import Stepping
 from tui.frame import Editable, Frame, Handler, Inset
 from tui.screens.waiting import when_worked
 from tui.shell import Hint, Screen, Shell
-from tui.text import Line, Span, beside, counted, fitted, line_width, padded, shortened, window, wrap
+from tui.text import Line, Span, beside, fitted, line_width, padded, shortened, window, wrap
 from tui.views import understood as understood_view
 
 KEYS_WIDTH = 32

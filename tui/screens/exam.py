@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from engine.errors import counted
 from lessons.record import exam as exams
 from lessons.record.exam import Exam, Purpose
 from tui.activities.filling import Filling
@@ -14,7 +15,7 @@ from tui.frame import Frame, Handler
 from tui.screens.hosting import joined
 from tui.screens.report import ReportScreen
 from tui.shell import Hint, Screen, Shell
-from tui.text import Span, counted, shortened, wrap
+from tui.text import Span, shortened, wrap
 
 TITLES = {"mock": "Mock exam", "placement": "Test me"}
 SECONDS_BETWEEN_SAVES = 5

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from engine import access
-from engine.errors import InputError
+from engine.errors import InputError, counted
 from engine.inputs.writing import as_toml
 from tui.activities.reading import Reading
 from tui.activities.stepping import Stepping
@@ -13,7 +13,7 @@ from tui.export import saving, working
 from tui.frame import Frame, Handler
 from tui.screens.waiting import when_worked
 from tui.shell import Hint, Screen, Shell
-from tui.text import Line, Span, counted, padded, wrap
+from tui.text import Line, Span, padded, wrap
 
 TABLE, CELL, WHOLE, PROBLEM, SCREEN = "this table", "this cell's derivation", "all working", "problem", "screen"
 MOST_SHOWN = 100_000  # characters

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from datetime import date
 from functools import lru_cache, partial
 
+from engine.errors import counted
 from lessons import course, skills
 from lessons.lesson import BACKGROUND
 from lessons.record import practice, schedule
@@ -16,7 +17,7 @@ from tui.screens.hosting import MenuScreen
 from tui.screens.lesson import LessonScreen
 from tui.screens.quiz import QuizScreen, open_review
 from tui.shell import Hint, Shell
-from tui.text import Line, Role, Span, bar, counted, padded, wrap
+from tui.text import Line, Role, Span, bar, padded, wrap
 
 MOST_SLIPS = 4
 NAME_WIDTH = 44

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from engine.errors import InputError
+from engine.errors import InputError, counted
 from lessons import skills
 from lessons.course import Entry
 from lessons.questions.question import Question
@@ -12,7 +12,6 @@ from tui.frame import Handler
 from tui.screens.hosting import ActivityScreen, joined
 from tui.screens.lesson import LessonScreen
 from tui.shell import Hint, Shell
-from tui.text import counted
 
 
 class QuizScreen(ActivityScreen):

@@ -1,9 +1,10 @@
 """The class report as lines of text, for the teacher's screen and for the command."""
 
+from engine.errors import counted
 from lessons import course
 from lessons.classroom import report
 from lessons.classroom.report import Student
-from tui.text import Line, Span, bar, counted, padded, wrap
+from tui.text import Line, Span, bar, padded, wrap
 
 NAME_WIDTH = 17
 MOST_LISTED = 10

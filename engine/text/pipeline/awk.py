@@ -6,11 +6,11 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
-from engine.errors import InputError, quoted
+from engine.errors import InputError, counted, quoted
 from engine.text.pipeline.awk_syntax import ASSIGNMENTS, RECORD, Node, Rule, read_program
 from engine.text.pipeline.columns import called
 from engine.text.pipeline.patterns import read_pattern
-from engine.text.pipeline.tool import MOST_BYTES, Call, Output, Tool, counted, joined, too_long, unescaped, unsupported
+from engine.text.pipeline.tool import MOST_BYTES, Call, Output, Tool, joined, too_long, unescaped, unsupported
 
 
 class Field(bytes):

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, cycle, zip_longest
 
-from engine.errors import InputError, quoted
-from engine.text.pipeline.tool import Call, Output, Tool, counted, joined, unescaped
+from engine.errors import InputError, counted, quoted
+from engine.text.pipeline.tool import Call, Output, Tool, joined, unescaped
 
 
 def called(separator: bytes, article: str = "") -> str:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise
 
-from engine.errors import quoted
+from engine.errors import counted, quoted
 from engine.text.pipeline.patterns import read_pattern
-from engine.text.pipeline.tool import Call, Output, Tool, counted, joined
+from engine.text.pipeline.tool import Call, Output, Tool, joined
 
 
 def grep(call: Call) -> Output:
@@ -25,7 +25,7 @@ def grep(call: Call) -> Output:
         return Output(
             joined(f"{name}{len(group)}".encode() for name, group in zip(names, groups, strict=True)),
             f"counts the lines that {fit}",
-            lambda n: (f"{counted(len(groups[n]))}. A line counts once, however often it matches", groups[n]),
+            lambda n: (f"{counted(len(groups[n]), 'line')}. A line counts once, however often it matches", groups[n]),
             not kept,
             pattern.warning,
         )

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from random import Random
 
-from engine.errors import InputError
-from engine.text.pipeline.tool import Call, Output, Tool, counted, joined, unescaped, unsupported, whole
+from engine.errors import InputError, counted
+from engine.text.pipeline.tool import Call, Output, Tool, joined, unescaped, unsupported, whole
 
 
 def echo(call: Call) -> Output:
@@ -31,7 +31,7 @@ def cat(call: Call) -> Output:
 
 
 def _lines(count: int) -> str:
-    return counted(count).removeprefix("1 ")
+    return counted(count, "line").removeprefix("1 ")
 
 
 def _kept(call: Call, kept: range, does: str) -> Output:
@@ -76,7 +76,9 @@ def shuf(call: Call) -> Output:
         raise InputError("-n cannot be negative.")
     return Output(
         joined(call.lines[at] for at in order[:count]),
-        f"draws {counted(count)} at random, none twice" if call.has("n") else "puts whole lines in a random order",
+        f"draws {counted(count, 'line')} at random, none twice"
+        if call.has("n")
+        else "puts whole lines in a random order",
         lambda n: (f"Line {order[n] + 1:,} fell here by chance. Another seed gives another order", [order[n]]),
     )
 

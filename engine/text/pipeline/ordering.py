@@ -6,8 +6,8 @@ from decimal import Decimal
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from engine.errors import InputError, quoted
-from engine.text.pipeline.tool import Call, Output, Tool, counted, joined, unsupported
+from engine.errors import InputError, counted, quoted
+from engine.text.pipeline.tool import Call, Output, Tool, joined, unsupported
 
 _NUMBER = re.compile(rb"[ \t]*(-?(?:[0-9]+\.?[0-9]*|\.[0-9]+))?")
 _FIELD = re.compile(rb"[ \t]*[^ \t]+|[ \t]+")  # without -t, a field includes the blanks before it

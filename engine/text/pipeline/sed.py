@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
-from engine.errors import InputError, quoted
+from engine.errors import InputError, counted, quoted
 from engine.text.pipeline.patterns import Pattern, read_pattern
-from engine.text.pipeline.tool import MOST_BYTES, Call, Output, Tool, counted, joined, too_long, unescaped, unsupported
+from engine.text.pipeline.tool import MOST_BYTES, Call, Output, Tool, joined, too_long, unescaped, unsupported
 from engine.text.safe_regex import Match
 
 Address: TypeAlias = int | Pattern | None  # the last line is −1

@@ -6,8 +6,9 @@ from itertools import islice
 
 from engine.core import Axis, Cell, Expr, Grid, Step, Table, stated
 from engine.core.views import View
+from engine.errors import counted
 from engine.text.pipeline.interpreter import TOOLS, Session, Stage
-from engine.text.pipeline.tool import Stream, counted
+from engine.text.pipeline.tool import Stream
 
 LONGEST_LINE = 300  # characters shown
 MOST_SOURCES = 40  # of one cell
@@ -198,8 +199,8 @@ class Tables:
             caption = "The input, line by line. ⇥ is a tab, and ␣ is a space that you might miss."
             steps.append(Step(caption, self.read, focus=self.file[0, 0]))
         for k, stage in enumerate(self.stages):
-            taken = f"{counted(sum(x.count for x in stage.call.inputs))} in, " * bool(stage.call.inputs)
-            flow = f"{taken}{counted(stage.stream.count)} out."
+            taken = f"{counted(sum(x.count for x in stage.call.inputs), 'line')} in, " * bool(stage.call.inputs)
+            flow = f"{taken}{counted(stage.stream.count, 'line')} out."
             steps.append(
                 Step(
                     f"{stage.call.name} {stage.output.does}. {stage.warning or flow}",

@@ -6,7 +6,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
-from engine.errors import InputError, listing, quoted
+from engine.errors import InputError, counted, listing, quoted
 from engine.inputs import at_most, limits
 
 MOST_BYTES = 10_000_000  # of one stream
@@ -31,10 +31,6 @@ def unescaped(text: str) -> bytes:
         return bytes([int(found[1], 8) % 256 if found[1].isdigit() else _ESCAPES[found[1][0]]])
 
     return re.sub(rb"\\([abfnrtv\\]|[0-7]{1,3})", byte, text.encode())
-
-
-def counted(number: int, noun: str = "line") -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def whole(text: str, what: str) -> int:

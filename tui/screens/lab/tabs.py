@@ -3,11 +3,12 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
+from engine.errors import counted
 from engine.jobs.watch import Curve
 from engine.labs.results import Confusion, Item, Sheet
 from tui.frame import Frame
 from tui.shell import Hint
-from tui.text import Line, Role, Span, counted, fitted, padded, shortened, width_of, window, wrap
+from tui.text import Line, Role, Span, fitted, padded, shortened, width_of, window, wrap
 from tui.views.curves import Curves
 from tui.views.lab import table
 
