@@ -30,6 +30,8 @@ class Walkthrough:
         last = (
             whole.last if self.last == len(self.run.trace.steps) - 1 else whole.step_like(self, self.last, whole.last)
         )
+        if 0 < self.first == self.last:  # a page that shows one result still does, with its prose above it
+            first = last
         return Walkthrough(run, min(first, last), max(first, last), self.view)
 
     def step_like(self, other: "Walkthrough", step: int, otherwise: int) -> int:

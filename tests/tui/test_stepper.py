@@ -100,6 +100,14 @@ def test_an_edit_that_adds_steps_keeps_a_page_on_its_own_table(learner):
     assert "step 1/1" in learner.text and "Why path(1)?" in learner.text and "4 cheer" in learner.text
 
 
+def test_an_edit_leaves_a_page_of_one_step_at_one_step(learner):
+    learner.open(LessonScreen(learner.shell, "regular-expressions", "what-if"))
+    learner.press("e", "escape")
+    edit(learner, "pattern", "<[^>]+>")
+    learner.press("tab")
+    assert "edited · step 1/1" in learner.text and "Why can this one not overshoot?" in learner.words
+
+
 def test_a_long_max_shows_its_winner(learner):
     states = [f"s{n}" for n in range(9)]
     uniform = {state: dict.fromkeys(states, 1 / 9) for state in states}
