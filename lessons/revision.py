@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from engine import catalog
 from engine.conventions import conventions
-from lessons import prose
+from lessons import course, prose
 from lessons.course import Entry
 from lessons.lesson import BACKGROUND, Lesson, load
 from lessons.prose import Block, Paragraph, Phrase
@@ -35,7 +35,10 @@ def _warnings(lesson: Lesson) -> Iterator[Block]:
 
 
 def _conventions(entry: Entry) -> Iterator[Block]:
+    """An algorithm's stand once on a sheet, with the first lesson that uses it."""
+    earlier = (each for each in course.by_unit()[entry.unit] if each.position < entry.position)
+    listed = {name for each in earlier for name in each.algorithms}
     for name in entry.algorithms:
-        if used := conventions(catalog.run(name)):
+        if name not in listed and (used := conventions(catalog.run(name))):
             said = " ".join(f"{str(each).rstrip('.')}." for each in used)
             yield Paragraph([Phrase(f"{catalog.TITLES[name]}: ", "strong"), Phrase(said, "")], "• ")

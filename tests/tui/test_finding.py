@@ -60,6 +60,10 @@ def test_each_lesson_gives_its_sheet_its_facts_and_any_traps(lesson_id):
     assert "Facts and formulas" in sections and ("Misprints and traps" in sections) == has_traps
 
 
+def test_a_sheet_gives_an_algorithm_s_conventions_once(nlptutor):
+    assert nlptutor("sheet", 2).stdout.count("N-gram model: ") == 1
+
+
 def test_a_sheet_has_formulas_misprints_and_conventions_on_screen_and_on_paper(learner, nlptutor):
     for form in ("text", "markdown"):
         said = " ".join(nlptutor("sheet", 2, "--format", form).stdout.split())
