@@ -29,6 +29,7 @@ from engine.core import (
     together,
 )
 from engine.core.views import View
+from engine.errors import quoted
 from engine.inputs import Problem, at_most
 from engine.inputs.fields import Line
 from engine.text import safe_regex
@@ -183,9 +184,9 @@ def trace(problem: TokenizeProblem) -> Trace:
     sentence, sentence_count, sentence_slips = _sentence_tables(text, problem.abbreviations, words)
 
     running = [token, new, n_so_far, v_so_far]
-    captions = ["This type has been seen, so only N goes up.", "A new type: both N and V go up."]
+    captions = ["{} has been seen, so only N goes up.", "{} is a new type: both N and V go up."]
     steps = [
-        Step(captions[fresh[n]], *(table[n] for table in running), focus=new[n])
+        Step(captions[fresh[n]].format(quoted(tokens[n])), *(table[n] for table in running), focus=new[n])
         for n in range(min(len(tokens), STEPPED_TOKENS))
     ]
     steps += [Step("Gather equal tokens. Each row is a type, commonest first.", count, *running)] if tokens else []
