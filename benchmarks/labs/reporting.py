@@ -26,6 +26,10 @@ def speed(what: str, ours: float, peer: str, theirs: float, target: float | None
     line(what, f"{ours:,.2f} {unit}, {peer} {theirs:,.2f} {unit}: {theirs / ours:,.2f}× its speed{verdict}")
 
 
+def duration(what: str, seconds: float, cpu_seconds: float, most: float) -> None:
+    line(what, f"{seconds:,.0f} s, {cpu_seconds:,.0f} CPU seconds{_verdict(f'≤ {most:,.0f} s', seconds <= most)}")
+
+
 def memory(what: str, ours: float, peer: str = "", theirs: float = 0) -> None:
     line(what, f"{ours:,.0f} MB" + f", {peer} {theirs:,.0f} MB" * bool(peer))
 

@@ -8,9 +8,9 @@ from typing import Any
 from pydantic import Field
 
 from engine.algorithm import Algorithm, Ask
-from engine.contextual.gpt_model import Choice, Gpt, Pass, choose, forward, generate, open_gpt
+from engine.contextual.gpt_model import Choice, Gpt, Pass, choose, forward, generate, open_gpt, read_through
 from engine.contextual.gpt_tables import TargetTables, WritingTables
-from engine.contextual.gpt_tokenizer import END_OF_TEXT, chunks, text_of
+from engine.contextual.gpt_tokenizer import END_OF_TEXT, GptTokenizer, chunks, text_of
 from engine.contextual.guessing_tables import LogitTables
 from engine.contextual.problem import ModelProblem, ModelText, strangers_note
 from engine.contextual.reading_tables import EmbeddingTables, ShownHead
@@ -60,23 +60,23 @@ def _worked(
 
 
 def _notes(problem: GptProblem, model: Gpt, tokens: Sequence[str]) -> list[str]:
-    notes = []
-    if problem.text.endswith(" "):
+    notes, keeps_spaces = [], isinstance(model.tokenizer, GptTokenizer)
+    if keeps_spaces and problem.text.endswith(" "):
         notes.append("text ends in a space. A word's token brings its own space, so the model will find this one odd.")
-    if problem.text.endswith("\n"):
+    if keeps_spaces and problem.text.endswith("\n"):
         notes.append("text ends in a line break, the token Ċ, so the model starts a new line. Take it out to go on.")
     if is_tiny(problem.model):
         parts = (chunk for part in problem.text.split(END_OF_TEXT) for chunk in chunks(part))
         strangers = [text_of([chunk]).strip() for chunk in parts if chunk not in model.tokenizer.ids]
         notes += strangers_note([word for word in strangers if word], "reads such words in scraps")
         notes += ["The tiny model's stories are all in lower case."] * (problem.text != problem.text.lower())
-    if tokens and len(tokens) < problem.max_new_tokens and tokens[-1] != END_OF_TEXT:
+    if tokens and len(tokens) < problem.max_new_tokens and tokens[-1] != model.tokenizer.end:
         notes.append(f"Writing stops early, since the model has only {len(model.positions)} positions.")
     return notes
 
 
 def trace(problem: GptProblem) -> Trace:
-    model = open_gpt(problem.model)
+    model = problem.opened(problem.model, open_gpt)
     vocabulary, given = model.tokenizer.vocabulary, model.tokenizer.encode(problem.text)
     problem.check_fit(model.blocks, len(model.positions), len(given), "The tokens of text")
     settings = problem.max_new_tokens, problem.temperature, problem.top_k, problem.seed
@@ -86,7 +86,7 @@ def trace(problem: GptProblem) -> Trace:
     def token_rule(i: int) -> Expr:
         if i >= count:
             return writing.chosen[i - count].because("The model reads what it wrote")
-        return stated(tokens[i], "Byte-pair encoding cuts the text here. Ġ is a space, and Ċ a line break")
+        return stated(tokens[i], model.tokenizer.wording.cut)
 
     # A heading that named a written token would give it away before its step.
     positions = Axis.numbered("position", tokens + ["(new)"] * (len(ids) - count), 0)
@@ -97,7 +97,9 @@ def trace(problem: GptProblem) -> Trace:
     norm = NormTables(ALONE, stack.top, [model.norm], [run.norm], mark="F")
     words = LogitTables(norm.output.rows, e, run.logits, None)
     targets = TargetTables(words, prompt, e.token, given)
-    writing: WritingTables = WritingTables(words, targets.best, choices, problem.top_k, problem.temperature)
+    writing: WritingTables = WritingTables(
+        words, targets.best, choices, problem.top_k, problem.temperature, model.tokenizer
+    )
 
     def in_prompt(parts: Sequence[Region]) -> Sequence[Region]:
         return [row for i in range(count) for row in stack.at_position(i, parts)] if ids[count:] else parts
@@ -107,7 +109,7 @@ def trace(problem: GptProblem) -> Trace:
     everything = [*named, *added, *dict.fromkeys(part.table.part() for part in stack.parts(0)), *scored]
     query = max(count - 2, 0)
     steps = [
-        Step("Byte-pair encoding cuts the prompt into tokens. Ġ is the space before a word.", *in_prompt(named)),
+        Step(model.tokenizer.wording.step, *in_prompt(named)),
         Step("Each token's embedding is added to its position's. There are no segments.", *in_prompt(added)),
         *shown.steps(
             query,
@@ -143,7 +145,7 @@ def trace(problem: GptProblem) -> Trace:
         results | ({"loss": targets.loss.loss} if targets.loss else {}),
         slips=[*stack.attention.inner.attention.mask_slips()[:2], *targets.slips(), *writing.slips()],
         givens=[
-            Given("Ġ is a space, and need not be typed.", "target", "chosen"),
+            Given(model.tokenizer.wording.given, "target", "chosen"),
             *[Given(sampling, "chance")] * bool(problem.temperature),
         ],
         notes=_notes(problem, model, writing.tokens),
@@ -163,7 +165,7 @@ def sample(rng: Random) -> dict[str, Any]:
 ALGORITHM = Algorithm(
     GptProblem,
     trace,
-    [forward, generate, choose, run_block],
+    [forward, read_through, generate, choose, run_block],
     {"text": "the heron caught the"},
     sample,
     [

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Array, largest_first, softmax
-from engine.contextual.gpt_tokenizer import END_OF_TEXT, GptTokenizer
+from engine.contextual.gpt_tokenizer import END_OF_TEXT, GptTokenizer, Tokenizer
 from engine.errors import InputError
 from engine.tiny.folder import Folder, open_model
 from engine.transformer.attending import attention
@@ -19,7 +19,7 @@ from engine.transformer.weights import Block, FeedForward, Heads, Linear, Norm
 
 @dataclass(frozen=True, eq=False)
 class Gpt:
-    tokenizer: GptTokenizer
+    tokenizer: Tokenizer
     tokens: Array  # (token, feature)
     positions: Array  # (position, feature)
     blocks: Sequence[Block]
@@ -39,11 +39,15 @@ class Choice(NamedTuple):
     token: int
 
 
-def forward(model: Gpt, ids: Sequence[int]) -> Pass:
-    """Every position scores the token after it, by a dot product with each token's own embedding."""
+def read_through(model: Gpt, ids: Sequence[int]) -> tuple[Array, Sequence[BlockRun], NormRun]:
     x = model.tokens[list(ids)] + model.positions[: len(ids)]
     blocks = run_stack(x, model.blocks)  # each is causal, and has its norms first
-    normed = layer_norm(blocks[-1].output, model.norm)
+    return x, blocks, layer_norm(blocks[-1].output, model.norm)
+
+
+def forward(model: Gpt, ids: Sequence[int]) -> Pass:
+    """Every position scores the token after it, by a dot product with each token's own embedding."""
+    x, blocks, normed = read_through(model, ids)
     return Pass(x, blocks, normed, linear(normed.output, Linear(model.tokens)))
 
 
@@ -61,7 +65,7 @@ def generate(model: Gpt, prompt: Pass, most: int, temperature: float, top_k: int
     memory, logits = _Memory(model, prompt), prompt.logits[-1]
     for written in range(1, most + 1):
         yield (choice := choose(logits, temperature, top_k, rng))
-        if choice.token == model.tokenizer.ids[END_OF_TEXT] or written == most or memory.is_full:
+        if choice.token == model.tokenizer.ids[model.tokenizer.end] or written == most or memory.is_full:
             return
         logits = memory.read(choice.token)
 
@@ -110,10 +114,10 @@ def _tokenizer(folder: Folder) -> GptTokenizer:
     raise InputError(f"Its vocab.json must number every byte, every merge in merges.txt and {END_OF_TEXT}, from 0.")
 
 
-def read_gpt(folder: Folder) -> Gpt:
+def read_gpt(folder: Folder, tokenizer: Tokenizer | None = None) -> Gpt:
     stored = Stored(folder)
     stored.require(scale_attn_weights=True, scale_attn_by_inverse_layer_idx=False, tie_word_embeddings=True)
-    tokenizer, d = _tokenizer(folder), stored.size("n_embd")
+    tokenizer, d = tokenizer or _tokenizer(folder), stored.size("n_embd")
     inner = stored.size("n_inner") if folder.config.get("n_inner") else 4 * d
     heads, eps = stored.heads("n_head", d), stored.eps("layer_norm_epsilon", 1e-5)
     activation = stored.option("activation_function", {"gelu_new": "gelu-tanh", **ACTIVATIONS})

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.arrays import softmax
 from engine.contextual.gpt_model import Choice
-from engine.contextual.gpt_tokenizer import END_OF_TEXT, text_of
+from engine.contextual.gpt_tokenizer import Tokenizer
 from engine.contextual.guessing_tables import GuessTables, LogitTables, LossTables
 from engine.core import Axis, Expr, Grid, Region, Slip, Step, Table, call, const, instead, over, stated
 from engine.transformer.attending import LARGE_SCORE
@@ -116,8 +116,15 @@ class WritingTables:
     """Step n reads up to the prompt's last position plus n. With nothing to write, there is still one of guesses."""
 
     def __init__(
-        self, words: LogitTables, best: Table, choices: Sequence[Choice], top_k: int, temperature: float
+        self,
+        words: LogitTables,
+        best: Table,
+        choices: Sequence[Choice],
+        top_k: int,
+        temperature: float,
+        tokenizer: Tokenizer,
     ) -> None:
+        self.end = tokenizer.end
         self.best, self.last, self.choices = best, best.size - 1, choices
         steps = Axis.numbered("step", max(len(choices), 1))
         self.guesses = GuessTables(words, steps, range(self.last, self.last + len(steps)), top_k)
@@ -134,12 +141,12 @@ class WritingTables:
             kind="probability",
             shade="bar",
         )
-        self.text = text_of(token for token in self.tokens if token != END_OF_TEXT)
+        self.text = tokenizer.joined(token for token in self.tokens if token != self.end)
         self.continuation = Table(
             "continuation",
             [],
             self.text,
-            lambda: stated(self.text, "The tokens joined, with a space for each Ġ", self.chosen.cells()),
+            lambda: stated(self.text, tokenizer.wording.joined, self.chosen.cells()),
             about="the new text",
         )
 
@@ -178,7 +185,7 @@ class WritingTables:
         return steps + [Step("Join the tokens into text.", self.continuation)] * bool(self.choices)
 
     def _verdict(self, n: int) -> str:
-        if self.tokens[n] == END_OF_TEXT:
+        if self.tokens[n] == self.end:
             return "The model has chosen the end of the text, so it stops."
         if self.sampling:
             return f"The draw, a random number, falls in the share of guess {self.places[n] + 1}."

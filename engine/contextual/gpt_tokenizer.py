@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple, Protocol
 
 import regex
 
@@ -31,8 +32,38 @@ def text_of(tokens: Iterable[str]) -> str:
     return bytes(_BYTES[letter] for token in tokens for letter in token).decode(errors="replace")
 
 
+class Wording(NamedTuple):
+    """What the stepper says of a tokenizer's work."""
+
+    step: str
+    cut: str
+    joined: str
+    given: str
+
+
+class Tokenizer(Protocol):
+    """GPT-2's, or the whole words of a model that a lab trained."""
+
+    vocabulary: list[str]
+    ids: dict[str, int]
+    end: str  # the token after which nothing is written
+    wording: Wording
+
+    def encode(self, text: str) -> list[int]: ...
+
+    def joined(self, tokens: Iterable[str]) -> str: ...
+
+
 class GptTokenizer:
     """`ids` is vocab.json, and `merges` the pairs in merges.txt."""
+
+    end = END_OF_TEXT
+    wording = Wording(
+        "Byte-pair encoding cuts the prompt into tokens. Ġ is the space before a word.",
+        "Byte-pair encoding cuts the text here. Ġ is a space, and Ċ a line break",
+        "The tokens joined, with a space for each Ġ",
+        "Ġ is a space, and need not be typed.",
+    )
 
     def __init__(self, ids: Mapping[str, int], merges: Iterable[Iterable[str]]) -> None:
         self.ids = dict(ids)
@@ -74,6 +105,9 @@ class GptTokenizer:
 
     def encode(self, text: str) -> list[int]:
         return [self.ids[token] for token in self.tokenize(text)]
+
+    def joined(self, tokens: Iterable[str]) -> str:
+        return text_of(tokens)
 
     def decode(self, ids: Iterable[int]) -> str:
         return text_of(self.vocabulary[number] for number in ids)

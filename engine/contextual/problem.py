@@ -6,8 +6,9 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 from engine.errors import InputError, listing, quoted
-from engine.inputs import Problem, Whole, at_most
+from engine.inputs import Whole, at_most
 from engine.inputs.fields import Line
+from engine.tiny.held import UsesModel
 from engine.transformer.weights import Block
 
 MOST_TOKENS = 256  # every head's scores and weights are kept, and they grow with the square of this
@@ -22,7 +23,7 @@ def _bounded(text: str) -> str:
 ModelText = Annotated[Line, AfterValidator(_bounded)]
 
 
-class ModelProblem(Problem):
+class ModelProblem(UsesModel):
     model: str = Field("tiny", max_length=1_000, description='"tiny", or a folder with a model of this architecture.')
     top_k: Whole = Field(5, ge=1, le=100, description="How many of the likeliest tokens to list.")
     layer: Whole = Field(1, ge=1, description="The block whose attention is shown, counted from 1.")

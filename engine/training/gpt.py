@@ -83,10 +83,14 @@ class Gpt(Network):
 
     def forward(self, ids: Tensor) -> Tensor:
         """The logits of the token after each position: (batch, position, token)."""
+        return linear(self.states(ids), self.wte.weight)
+
+    def states(self, ids: Tensor) -> Tensor:
         states = dropout(self.wte(ids) + self.wpe.weight[: ids.shape[1]], self.config.embd_pdrop, self.training)
         for block in self.h:
             states = block(states)
-        return linear(self.ln_f(states), self.wte.weight)
+        normed: Tensor = self.ln_f(states)
+        return normed
 
     def loss(self, ids: Tensor, following: Tensor) -> Tensor:
         return cross_entropy(self.forward(ids).flatten(0, 1), following.flatten())

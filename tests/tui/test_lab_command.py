@@ -21,6 +21,11 @@ def test_models_are_compared_and_each_takes_the_keys_it_has(nlptutor, tmp_path):
     assert all(model in nlptutor("lab").stdout for model in registry.models("lm"))
 
 
+def test_among_all_models_one_that_refuses_is_left_out(nlptutor):
+    done = nlptutor("lab", "classify", "--model", "all", "--train", "-", stdin="a,b,label\n" + "1,2,x\n3,5,y\n" * 9)
+    assert done.returncode == 0 and "logistic-regression" in done.stdout and "cnn is left out" in done.stderr
+
+
 def test_a_model_from_standard_input_is_saved_and_tried_on_a_text(nlptutor, tmp_path):
     assert nlptutor("lab", "classify", "--train", "-", "--save", tmp_path / "days", stdin=DAYS).returncode == 0
     assert "Predicted: sad" in nlptutor("lab", "classify", "--load", tmp_path / "days", "--text", "so grey").stdout

@@ -79,7 +79,7 @@ def test_a_guess_shows_before_training_and_can_be_overridden(learner, tmp_path):
 def test_a_run_can_be_paused_and_cancelled(learner):
     lab = learner.open(lab_screen(learner.shell, "classify"))
     learner.press("a", "space")
-    assert "paused" in learner.words and "model 1 of 4" in learner.words
+    assert "paused" in learner.words and f"model 1 of {len(registry.models('classify'))}" in learner.words
     worker = learner.shell.screen.job.pid
     learner.press("escape")
     assert learner.shell.screens == [lab] and not lab.runs and not psutil.pid_exists(worker)

@@ -79,8 +79,14 @@ def lab(task: str | None, models: tuple[str, ...], settings: tuple[str, ...], ke
     )
     runs = []
     for name, own in _shared_out(task, names, given).items():
-        with _watching(name or task) as watch:
-            runs.append(run(Request(task, name, train, test, own, options["load"] or ""), watch))
+        try:
+            with _watching(name or task) as watch:
+                runs.append(run(Request(task, name, train, test, own, options["load"] or ""), watch))
+        except InputError as fault:
+            if not (runs and "all" in models):
+                raise
+            # The data is sound, so one model's refusal, as for want of torch, should not cost the others' results.
+            click.echo(f"{name} is left out. {fault}", err=True)
     if options["save"]:
         runs[0].save(options["save"])
     if options["form"] == "text":

@@ -29,6 +29,12 @@ _TOKENS = {
 }
 
 
+def tokens_of(text: str, kind: str, lowercase: bool) -> list[str]:
+    text = unicodedata.normalize("NFC", text)
+    tokens: list[str] = _TOKENS[kind](text.lower() if lowercase else text)
+    return tokens
+
+
 class BagSettings(ClassifySettings):
     tokens: Literal["long-words", "words", "characters"] = Field(
         "long-words", description="What is counted: words of two letters or more, all words and marks, or characters."
@@ -69,9 +75,8 @@ class Features:
         return self._rows(*self._found(texts))
 
     def tokens(self, text: str) -> list[str]:
-        settings, text = self.settings, unicodedata.normalize("NFC", text)
-        tokens: list[str] = _TOKENS[settings.tokens](text.lower() if settings.lowercase else text)
-        return tokens + list(map("_".join, pairwise(tokens))) if settings.bigrams else tokens
+        tokens = tokens_of(text, self.settings.tokens, self.settings.lowercase)
+        return tokens + list(map("_".join, pairwise(tokens))) if self.settings.bigrams else tokens
 
     def _found(self, texts: Sequence[str]) -> tuple[list[list[str]], Array | None]:
         """Each text's features, and for a table all their values."""

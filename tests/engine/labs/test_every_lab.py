@@ -13,7 +13,7 @@ from lessons.course import UNITS
 from tui.export.lab import keys_as_text, lab_as_data, lab_as_text
 
 MODELS = [(task, model) for task in registry.tasks() for model in registry.models(task)]
-BRIEFLY = {"minutes": 0.02}
+BRIEFLY = {"minutes": 0.005}
 
 
 @pytest.mark.parametrize(("task", "model"), MODELS)
