@@ -1,8 +1,11 @@
 """Go through every lesson at 80×24 by key presses, so that a new lesson is covered by being added."""
 
+import re
+
 import pytest
 
 from lessons import course, prose
+from lessons.lesson import load
 from lessons.record.rows import FINISHED, Answered
 from tests.driving import wrong_answer
 from tui.activities.asking import Asking
@@ -101,3 +104,24 @@ async def test_space_alone_goes_through_a_lesson_in_the_app(shell, lesson_id):
             else:
                 pytest.fail(f"space does not lead on from {before}: {shell.notice}")
     assert seen == set(range(len(screen.lesson.pages)))
+
+
+@every_lesson
+def test_each_change_that_a_page_asks_for_opens_on_its_key_and_can_be_made(learner, lesson_id):
+    for page in load(lesson_id).pages:
+        if not (told := re.search(r"[Pp]ress e\b(.*)", page.prose)):
+            continue
+        stepping = learner.open(LessonScreen(learner.shell, lesson_id, page.key)).activity
+        assert isinstance(stepping, Stepping) or told[0].startswith("press"), page.key  # as in "go back and press e"
+        if change := re.match(r",? (?:and )?(?:change|set) (\w+) (?:from \S+ )?to (?:`(.+?)`|([\d.]*\d))", told[1]):
+            learner.press("e")
+            editor, value = learner.shell.screen, change[2] or change[3]
+            assert editor.key == change[1], page.key
+            if inset := learner.shell.frame(80, 24).inset:
+                inset.content.on_change(value)
+            else:
+                assert f"( ) {value}" in learner.text, page.key
+                while f"(x) {value}" not in learner.text:
+                    learner.press("enter")
+            learner.press("tab")
+            assert stepping.walk is not stepping.original and learner.shell.screen.activity is stepping, learner.text
