@@ -175,9 +175,9 @@ def word_plot(
     shown = np.nan_to_num(frames.reshape(-1, *frames.shape[-2:])[:, :MOST_LABELS, :2], posinf=0, neginf=0)
     points = np.pad(shown, [(0, 0), (0, 0), (0, 2 - shown.shape[-1])])
 
-    def limits(values: Floats) -> tuple[float, float]:
+    def limits(values: Floats, share: float) -> tuple[float, float]:
         low, high = min(float(values.min()), 0.0), max(float(values.max()), 0.0)  # angles are seen from the origin
-        margin = 0.15 * (high - low) if high - low > CANCELLED else 1.0
+        margin = share * (high - low) if high - low > CANCELLED else 1.0
         return low - margin, high + margin
 
     def series(step: int) -> list[Series]:
@@ -185,4 +185,5 @@ def word_plot(
             return []
         return [Series("words", [(x, y) for x, y in points[frame].tolist()], "●", labels=list(words[:MOST_LABELS]))]
 
-    return Plot(title, series, axes[0], axes[1], limits(points[..., 0]), limits(points[..., 1]))
+    across, up = limits(points[..., 0], 0.15), limits(points[..., 1], 0.05)  # words need columns, and rows are scarce
+    return Plot(title, series, axes[0], axes[1], across, up)

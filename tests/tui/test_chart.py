@@ -1,11 +1,13 @@
-"""The plot widget, when keys arrive faster than the screen is drawn."""
+"""The plot widget, and the words on its points."""
 
 import asyncio
+from itertools import product
 
 from textual.app import App
 
 from engine.core import Plot, Series
 from tui.frame import Plotted
+from tui.views.labels import crossed, lettering
 from tui.widgets.chart import Chart
 
 
@@ -30,3 +32,21 @@ def test_a_chart_draws_only_while_it_is_on_screen():
 
     asyncio.run(hurry())
     assert set(drawn) == {1}
+
+
+def rows_of(letters):
+    return ["".join(letters.get((x, y), " ") for x in range(30)) for y in range(7)]
+
+
+def test_words_on_one_spot_are_all_written_and_kept_apart():
+    words, spot = ["tea", "coffee", "hot", "drink", "we", "buses", "town", "leave"], (15, 3)
+    letters = lettering([(spot, word) for word in words], set(product(range(30), range(7))) - {spot}, set())
+    assert sorted(" ".join(rows_of(letters)).split()) == sorted(words)
+    assert rows_of(letters)[3][16:19] == "tea"
+
+
+def test_a_word_covers_a_line_only_where_there_is_no_other_room():
+    spot, line = (15, 3), crossed((0, 3), (29, 3))
+    roomy = lettering([(spot, "tea")], set(product(range(30), range(7))) - {spot}, line)
+    assert len(roomy) == 3 and not line & set(roomy)
+    assert rows_of(lettering([(spot, "tea")], line - {spot}, line))[3].strip() == "tea"

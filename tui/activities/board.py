@@ -77,9 +77,7 @@ class Board:
         height, inset = max(height - 1, 3), None
         if isinstance(self.view, Plot):
             beside = width - panels.GAP - panels.block_width(panels.draw(front, self.look, Scroll(), width, height))
-            lines, inset = self._plot(
-                self.view, beside if beside >= NARROWEST_PLOT else width, width, max(height - spare * (height > 12), 5)
-            )
+            lines, inset = self._plot(self.view, beside if beside >= NARROWEST_PLOT else width, width, height, spare)
             others.insert(0, front)
         else:
             lines = panels.draw(front, self.look, self._scrolls[self.view], width, height)
@@ -124,11 +122,14 @@ class Board:
     def _add(self, lines: list[Line], panel: Panel, room: tuple[int, int], width: int, height: int) -> bool:
         return panels.pack(lines, panels.draw(panel, self.look, Scroll(), *room), width, height)
 
-    def _plot(self, plot: Plot, width: int, whole: int, height: int) -> tuple[list[Line], Inset]:
-        """`width` leaves room for a table beside it. Labelled points need the `whole` width instead."""
+    def _plot(self, plot: Plot, width: int, whole: int, height: int, spare: int) -> tuple[list[Line], Inset]:
+        """`width` leaves room for a table beside it. Labelled points need the `whole` width, and the `spare` rows."""
         series = plot.series(self.step)
-        width = min(whole, 2 * PLOT_SIZE[0]) if any(each.labels for each in series) else min(width, PLOT_SIZE[0])
-        height = min(height, PLOT_SIZE[1])
+        if any(each.labels for each in series):
+            width = min(whole, 2 * PLOT_SIZE[0])
+        else:
+            width, height = min(width, PLOT_SIZE[0]), height - spare * (height > 12)
+        height = min(max(height, 5), PLOT_SIZE[1])
         keys = [
             Span(shortened(f"{'─' if each.mark == 'line' else each.mark} {each.label}", width - 2) + "  ", role, each)
             for each, role in zip(series, series_roles(series), strict=True)

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from itertools import product
+from itertools import pairwise, product, starmap
 
 from textual_plot import HiResMode, PlotWidget
 
 from engine.core import Series
 from tui.frame import Plotted, series_roles
 from tui.text import as_shown, shortened, width_of
+from tui.views.labels import Spot, crossed, lettering
 from tui.widgets.paper import COLOURS
 
 LONGEST_LABEL = 14
@@ -51,26 +52,24 @@ class Chart(PlotWidget, can_focus=False):
         """Letter by letter, as markers: the canvas's own text would be read as markup."""
         (left, right), (low, high) = self.content.plot.x_limits, self.content.plot.y_limits
         corners = self.get_pixel_from_coordinate(left, high), self.get_pixel_from_coordinate(right, low)
-        free = set(product(*(range(start, end + 1) for start, end in zip(*corners, strict=True))))
+        columns, rows = (range(start, end + 1) for start, end in zip(*corners, strict=True))
+        free = set(product(columns, rows))
         spots = [[self.get_pixel_from_coordinate(*point) for point in series.points] for series in drawn]
-        free -= {spot for series, own in zip(drawn, spots, strict=True) if series.mark != "line" for spot in own}
+        points: list[tuple[Spot, str]] = []
+        lines: set[Spot] = set()
         for series, own in zip(drawn, spots, strict=True):
-            for (x, y), label in zip(own, series.labels, strict=False):
-                word = "".join(
-                    char if width_of(char) == 1 else "?" for char in shortened(as_shown(label), LONGEST_LABEL)
-                )
-                starts = [
-                    (x + 1, y),
-                    (x - len(word), y),
-                    *((x + by, y + dy) for dy in (-1, 1) for by in (0, 1 - len(word))),
-                ]
-                for start, row in starts:
-                    if free.issuperset(cells := [(start + at, row) for at in range(len(word))]):
-                        free -= {*cells, (start - 1, row), (start + len(word), row)}
-                        for cell, char in zip(cells, word, strict=True):
-                            across, up = self.get_coordinate_from_pixel(*cell)
-                            self.scatter([across], [up], marker=char, marker_style="default")
-                        break
+            if series.mark == "line":
+                lines.update(*starmap(crossed, pairwise(own)))
+            else:
+                free -= set(own)
+            points += zip(own, map(_one_cell_each, series.labels), strict=False)
+        for cell, char in lettering(points, free, lines).items():
+            across, up = self.get_coordinate_from_pixel(*cell)
+            self.scatter([across], [up], marker=char, marker_style="default")
+
+
+def _one_cell_each(label: str) -> str:
+    return "".join(char if width_of(char) == 1 else "?" for char in shortened(as_shown(label), LONGEST_LABEL))
 
 
 def _widened(low: float, high: float) -> tuple[float, float]:
