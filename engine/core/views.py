@@ -29,6 +29,7 @@ class Grid:
     spine: Axis | None = None  # by default the first axis of the first table
     across: bool = False  # the spine runs left to right, not top to bottom
     layers: Axis | None = None
+    lengths: Sequence[int] = ()  # how much of the spine each layer fills, if not all
     pointers: Table | None = None  # for each cell of the first table, the lane that it came from
     route: Table | None = None  # for each position of the spine, the lane to mark
 
@@ -62,6 +63,10 @@ class Grid:
     @property
     def shape(self) -> tuple[int, int]:
         return self._turned(len(self.spine) if self.spine is not None else 1, len(self._lanes))
+
+    def shape_of(self, layer: int) -> tuple[int, int]:
+        """Without the blanks that only pad a short layer."""
+        return self._turned(max(self.lengths[layer], 1), len(self._lanes)) if self.lengths else self.shape
 
     def _turned(self, first: int, second: int) -> tuple[int, int]:
         """Swap (spine, lane) and (row, column); the swap is its own inverse."""

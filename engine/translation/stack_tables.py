@@ -120,4 +120,4 @@ def search_part(factors: Factors, stacks: Sequence[Stack]) -> tuple[Part, list[T
         return f"Stack {n + 1} holds the hypotheses that have translated {n + 1} of the source words, in any order."
 
     steps = [Step(caption(n), *(t.part(n) for t in tables), focus=score[n, 0]) for n in range(length) if rows[n]]
-    return Part([Grid("hypotheses", tables, layers=axes[0])], steps, []), [d, score]
+    return Part([Grid("hypotheses", tables, layers=axes[0], lengths=list(map(len, rows)))], steps, []), [d, score]

@@ -194,3 +194,12 @@ def test_notes_that_overflow_are_cut_and_the_result_shows_once():
     told = Explanation("x", "a number", "= 7", [Piece("a + b")], notes=[f"Note {n}" for n in range(9)])
     text = "\n".join(map(plain, explanation.draw(told, 80, 6)))
     assert text.count("= 7") == 1 and text.count("\n") == 5 and text.endswith("…")
+
+
+def test_a_short_layer_ends_at_its_last_row(learner):
+    screen = learner.open(LessonScreen(learner.shell, "phrase-based-translation", "watch-the-stacks"))
+    assert "pruned" in learner.text and not [line for line in learner.lines() if line.strip().isdigit()]
+    learner.press("}", "pagedown")
+    assert screen.activity.board.cursor.name == "score(2, 6)"
+    learner.press("{")
+    assert screen.activity.board.cursor.name == "score(1, 4)"

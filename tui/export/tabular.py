@@ -13,7 +13,8 @@ def rows_of(panel: Panel, look: Look, most: tuple[int, int] = (sys.maxsize, sys.
     """`most` bounds the rows and columns of the body."""
     match panel.view:
         case Grid() as grid:
-            layer, (rows, columns) = panels.layer_of(panel), map(range, map(min, grid.shape, most))
+            layer = panels.layer_of(panel)
+            rows, columns = map(range, map(min, grid.shape_of(layer), most))
             where = f", {grid.layers.name} {grid.layers.caption(layer)}" if grid.layers else ""
             body = [
                 [grid.row_label(row), *(look.text(grid.cell_at(Place(row, at, layer))) for at in columns)]

@@ -11,7 +11,8 @@ NARROWEST = 4  # so that a change of cell rarely changes a column's width
 
 def draw(grid: Grid, look: Look, anchor: Cell, scroll: Scroll, width: int, height: int) -> list[Line]:
     """The part around `anchor` that fits. If any is left out, the last line says so."""
-    (rows, columns), at = grid.shape, grid.place_of(anchor)
+    at = grid.place_of(anchor)
+    rows, columns = _shape_around(grid, at)
     lines: list[Line] = []
     if grid.layers is not None and len(grid.layers) > 1:
         where = f"{grid.layers.name} {grid.layers.caption(at.layer)}"
@@ -27,8 +28,14 @@ def draw(grid: Grid, look: Look, anchor: Cell, scroll: Scroll, width: int, heigh
     return [fitted(line, width) if is_cramped and line_width(line) > width else line for line in lines + body]
 
 
+def _shape_around(grid: Grid, at: Place) -> tuple[int, int]:
+    """A jump by name can land on the padding of a short layer."""
+    rows, columns = grid.shape_of(at.layer)
+    return max(rows, at.row + 1), max(columns, at.column + 1)
+
+
 def _window(grid: Grid, look: Look, at: Place, scroll: Scroll, width: int, room: int) -> tuple[list[Line], int]:
-    rows, columns = grid.shape
+    rows, columns = _shape_around(grid, at)
     scroll.top = window(scroll.top, at.row, max(room, 1), rows)
     visible = range(scroll.top, min(scroll.top + max(room, 1), rows))
     labels = [grid.row_label(row) for row in visible]
@@ -122,7 +129,10 @@ def _marked(look: Look, cell: Cell, pointer: Cell | None, chosen: Cell | None) -
 
 
 def moved(grid: Grid, cell: Cell, down: int, right: int, layers: int = 0) -> Cell:
-    (rows, columns), at = grid.shape, grid.place_of(cell)
-    depth = 1 if grid.layers is None else len(grid.layers)
-    limits = zip(at, (down, right, layers), (rows, columns, depth), strict=True)
-    return grid.cell_at(Place(*(max(0, min(now + by, size - 1)) for now, by, size in limits)))
+    def within(place: int, size: int) -> int:
+        return max(0, min(place, size - 1))
+
+    at = grid.place_of(cell)
+    layer = within(at.layer + layers, 1 if grid.layers is None else len(grid.layers))
+    rows, columns = grid.shape_of(layer)
+    return grid.cell_at(Place(within(at.row + down, rows), within(at.column + right, columns), layer))
