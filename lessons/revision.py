@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from engine import catalog
-from engine.conventions import conventions
+from engine.conventions import Convention, conventions, option_as_text
+from engine.inputs import Problem
 from lessons import course, prose
 from lessons.course import Entry
 from lessons.lesson import BACKGROUND, Lesson, load
@@ -31,7 +32,8 @@ def _warnings(lesson: Lesson) -> Iterator[Block]:
         else:
             for paragraph in page.prose.split("\n\n"):
                 if paragraph.startswith(opening := f"**{WARNING}.**"):
-                    yield from prose.blocks(lesson, f"**{page.title}.**{paragraph.removeprefix(opening)}")
+                    lead = page.title if page.title.endswith(("?", "!")) else f"{page.title}."
+                    yield from prose.blocks(lesson, f"**{lead}**{paragraph.removeprefix(opening)}")
 
 
 def _conventions(entry: Entry) -> Iterator[Block]:
@@ -39,6 +41,14 @@ def _conventions(entry: Entry) -> Iterator[Block]:
     earlier = (each for each in course.by_unit()[entry.unit] if each.position < entry.position)
     listed = {name for each in earlier for name in each.algorithms}
     for name in entry.algorithms:
-        if name not in listed and (used := conventions(catalog.run(name))):
-            said = " ".join(f"{str(each).rstrip('.')}." for each in used)
+        if name not in listed and (used := conventions(run := catalog.run(name))):
+            said = " ".join(f"{_as_default(each, run.problem).rstrip('.')}." for each in used)
             yield Paragraph([Phrase(f"{catalog.TITLES[name]}: ", "strong"), Phrase(said, "")], "• ")
+
+
+def _as_default(convention: Convention, example: Problem) -> str:
+    """An example may set a key otherwise than a problem of one's own would have it."""
+    field = type(example).model_fields.get(convention.key)
+    if field is None or field.is_required() or field.default in (None, convention.value):
+        return str(convention)
+    return f"{convention.key} = {option_as_text(field.default)} ({option_as_text(convention.value)} in the example)"

@@ -123,6 +123,7 @@ class Factors:
                 f"That is right if a jump is {there}. Here it is {here}.",
                 in_trees((), other_form),
                 "convention",
+                used=f"A jump is {here}.",
             ),
             Slip("alpha-times-jump", "α was multiplied by the jump. It is raised to it.", swap("power", "product")),
         ]

@@ -64,6 +64,14 @@ def test_a_sheet_gives_an_algorithm_s_conventions_once(nlptutor):
     assert nlptutor("sheet", 2).stdout.count("N-gram model: ") == 1
 
 
+def test_a_sheet_tells_a_default_from_its_example_s_setting(nlptutor):
+    assert "null_word = true (false in the example)" in " ".join(nlptutor("sheet", 7).stdout.split())
+
+
+def test_a_sheet_puts_no_full_stop_after_a_title_that_asks(nlptutor):
+    assert "Which vector is the embedding? It is" in nlptutor("sheet", 6).stdout
+
+
 def test_a_sheet_has_formulas_misprints_and_conventions_on_screen_and_on_paper(learner, nlptutor):
     for form in ("text", "markdown"):
         said = " ".join(nlptutor("sheet", 2, "--format", form).stdout.split())
