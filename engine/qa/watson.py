@@ -183,6 +183,7 @@ def trace(problem: WatsonProblem) -> Trace:
         return when(call("≤", const(problem.threshold, "threshold"), confidence[top]), best.cell, declined)
 
     answer = Table("answer", [], name if is_sure else NO_ANSWER, verdict, about="what the system says")
+    outcome = "sure enough to be given" if is_sure else "too doubtful to give"
     views += [
         *search.views(),
         Grid("candidate", origins),
@@ -206,7 +207,7 @@ def trace(problem: WatsonProblem) -> Trace:
         Step("Stage 3, scoring. Each kind of evidence gives each candidate a number. None can veto it.", f),
         *([Step("Logistic regression has learned how far to trust each kind.", w)] if w.rule else []),
         Step("Weigh the evidence and add it up. The sigmoid turns the sum into a confidence.", score, confidence),
-        Step("The best is sure enough to be given." if is_sure else "The best is too doubtful to give.", best, answer),
+        Step(f"The best is {outcome}: the threshold is {problem.threshold:g}.", best, answer, focus=answer.cell),
     ]
     slips += [
         Slip(

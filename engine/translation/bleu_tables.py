@@ -260,7 +260,7 @@ def scoring(
         Step("A geometric mean multiplies, so one poor precision drags the whole score down.", mean),
         Step("Precision cannot see what was left out. So compare the lengths.", c, r, focus=r.cell),
         Step("A candidate that is too short is penalised. One that is too long has already lost precision.", penalty),
-        Step("BLEU is the mean precision, cut by the penalty.", bleu),
+        Step("BLEU is the geometric mean of the precisions, cut by the penalty.", bleu),
     ]
     slips = [
         Slip(
