@@ -23,7 +23,9 @@ class ActivationsProblem(Problem):
     x: Vector = Field(description="The numbers to put through each activation.")
 
 
-def _plot(title: str, function: Callable[[str, Array], Array], x: Array, limits: tuple[float, float]) -> Plot:
+def _plot(
+    title: str, height: str, function: Callable[[str, Array], Array], x: Array, limits: tuple[float, float]
+) -> Plot:
     along, near = np.linspace(-REACH, REACH, 161), x[np.abs(x) <= REACH][:20]
 
     def points(name: str, at: Array) -> list[tuple[float, float]]:
@@ -31,13 +33,13 @@ def _plot(title: str, function: Callable[[str, Array], Array], x: Array, limits:
 
     series = [Series(SPOKEN[name], points(name, along)) for name in NAMES]
     marks = [point for name in NAMES for point in points(name, near)]
-    return Plot(title, lambda _: [*series, Series("your x", marks, "●")], "x", "", (-REACH, REACH), limits)
+    return Plot(title, lambda _: [*series, Series("your x", marks, "●")], "x", height, (-REACH, REACH), limits)
 
 
 def trace(problem: ActivationsProblem) -> Trace:
     numbers = np.array(problem.x)
     places = Axis.numbered("place", len(numbers))
-    x = Table("x", [places], problem.x, about="input {0}", key="x")
+    x = Table("x", [places], problem.x, about="input {0}", form="x{0}", heading="x", key="x")
 
     def in_exponentials(i: int) -> Expr:
         if abs(problem.x[i]) > LARGEST_EXPONENT:
@@ -46,7 +48,8 @@ def trace(problem: ActivationsProblem) -> Trace:
         return ((up - down) / (up + down)).because("This is sinh / cosh; their halves cancel")
 
     def values(name: str, rule: Callable[[int], Expr], about: str) -> Table:
-        return Table(name, [places], activate(name, numbers), rule, about=about, heading=SPOKEN[name])
+        form = f"{name}(x{{0}})"  # tanh(1) would read as tanh of the number 1
+        return Table(name, [places], activate(name, numbers), rule, about=about, form=form, heading=SPOKEN[name])
 
     def slopes(of: Table) -> Table:
         return Table(
@@ -55,6 +58,7 @@ def trace(problem: ActivationsProblem) -> Trace:
             slope(of.name, of.values),
             lambda i: slope_at(of.name, x[i] if of.name == "relu" else of[i]),
             about=f"how fast {SPOKEN[of.name]} rises at input {{0}}",
+            form=f"{of.name}_slope(x{{0}})",
             heading=f"slope of {SPOKEN[of.name]}",
         )
 
@@ -112,8 +116,8 @@ def trace(problem: ActivationsProblem) -> Trace:
     ]
     views: list[View] = [
         Grid("values", [x, sigmoid, tanh, relu, d_sigmoid, d_tanh, d_relu], across=True),
-        _plot("curves", activate, numbers, (-1.1, 2.1)),
-        _plot("slopes", lambda name, at: slope(name, activate(name, at)), numbers, (-0.05, 1.1)),
+        _plot("curves", "output", activate, numbers, (-1.1, 2.1)),
+        _plot("slopes", "slope", lambda name, at: slope(name, activate(name, at)), numbers, (-0.05, 1.1)),
     ]
     derivatives = {"sigmoid": d_sigmoid, "tanh": d_tanh, "relu": d_relu}
     results = {"sigmoid": sigmoid, "tanh": tanh, "relu": relu, "derivatives": derivatives}
@@ -133,13 +137,13 @@ ALGORITHM = Algorithm(
     {"x": [-4, -1, 0, 0.5, 2]},
     sample,
     [
-        Ask("sigmoid", "The sigmoid", "sigmoid", "σ(x) = 1 / (1 + exp(−x)).", prompt="What is the sigmoid of x({0})?"),
+        Ask("sigmoid", "The sigmoid", "sigmoid", "σ(x) = 1 / (1 + exp(−x)).", prompt="What is the sigmoid of x{0}?"),
         Ask(
             "tanh",
             "The hyperbolic tangent",
             "tanh",
             "Divide the difference of exp(x) and exp(−x) by their sum.",
-            prompt="What is tanh of x({0})?",
+            prompt="What is tanh of x{0}?",
         ),
         Ask(
             "relu",
@@ -154,7 +158,7 @@ ALGORITHM = Algorithm(
             "The slope of tanh",
             "tanh_slope",
             "The slope comes from the result: 1 − tanh².",
-            prompt="What is the slope of tanh at x({0})?",
+            prompt="What is the slope of tanh at x{0}?",
         ),
     ],
 )
