@@ -125,3 +125,10 @@ def test_each_change_that_a_page_asks_for_opens_on_its_key_and_can_be_made(learn
                     learner.press("enter")
             learner.press("tab")
             assert stepping.walk is not stepping.original and learner.shell.screen.activity is stepping, learner.text
+
+
+def test_a_table_beside_a_plot_says_in_full_how_much_of_it_shows(learner):
+    screen = learner.open(LessonScreen(learner.shell, "training-a-transformer"))
+    while screen.lesson.pages[screen.number].key != "the-race":
+        learner.press("]")
+    assert "… rows 1–12/30, cols 1–2/4" in learner.text, learner.text

@@ -23,7 +23,7 @@ def draw(grid: Grid, look: Look, anchor: Cell, scroll: Scroll, width: int, heigh
         body, shown = _window(grid, look, at, scroll, width, room - 1)
     parts = [("rows", scroll.top, len(body) - 1, rows), ("columns", scroll.left, shown, columns)]
     if extent := [f"{name} {first + 1:,}–{first + n:,} of {total:,}" for name, first, n, total in parts if n < total]:
-        body.append([Span(shortened("… " + ", ".join(extent), width), "dim")])
+        body.append([Span(_fitting("… " + ", ".join(extent), width), "dim")])
     is_cramped = lines or shown == 1  # one column is shown however narrow the room
     return [fitted(line, width) if is_cramped and line_width(line) > width else line for line in lines + body]
 
@@ -32,6 +32,13 @@ def _shape_around(grid: Grid, at: Place) -> tuple[int, int]:
     """A jump by name can land on the padding of a short layer."""
     rows, columns = grid.shape_of(at.layer)
     return max(rows, at.row + 1), max(columns, at.column + 1)
+
+
+def _fitting(extent: str, width: int) -> str:
+    """Beside a plot there is little room, and a cut would fall on the numbers."""
+    if width_of(extent) > width:
+        extent = extent.replace("columns", "cols").replace(" of ", "/")
+    return shortened(extent, width)
 
 
 def _window(grid: Grid, look: Look, at: Place, scroll: Scroll, width: int, room: int) -> tuple[list[Line], int]:
