@@ -2,13 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: run test lint bench docs
+.PHONY: run test test-downloads lint bench docs
 
 run: .venv/installed
 	@$(BIN)/nlptutor
 
 test: .venv/installed-for-tests
 	$(BIN)/pytest -q --dist loadgroup --numprocesses auto --maxprocesses 4
+
+test-downloads: .venv/installed-for-tests
+	$(BIN)/pytest -q -m downloads tests/downloads
 
 lint: .venv/installed-for-tests
 	$(BIN)/ruff check .

@@ -72,14 +72,23 @@ class Claim:
     that: list[str]
 
 
+@dataclass(frozen=True)
+class Offer:
+    """One key on this page leads inside a published model. A lesson cannot name one, nor start a download."""
+
+    algorithm: Literal["bert", "gpt"]
+    view: Literal["guesses", "attention", "heads", "habits", "senses"] = "guesses"
+
+
 Activity: TypeAlias = Steps | Try | Practice | Authored
-DIRECTIVES: dict[str, type[Example | Claim | Activity]] = {
+DIRECTIVES: dict[str, type[Example | Claim | Offer | Activity]] = {
     "problem": Example,
     "steps": Steps,
     "try": Try,
     "practice": Practice,
     "question": Authored,
     "claim": Claim,
+    "offer": Offer,
 }
 
 Record = TypeVar("Record")

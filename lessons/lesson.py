@@ -10,7 +10,7 @@ from functools import cache
 from engine.errors import InputError, quoted, unknown
 from lessons import course
 from lessons.course import Entry
-from lessons.directives import DIRECTIVES, Activity, Authored, Claim, Example, build, line_of_fault
+from lessons.directives import DIRECTIVES, Activity, Authored, Claim, Example, Offer, build, line_of_fault
 
 BACKGROUND = "†"
 SHOWN_FENCES = ("", "text")
@@ -28,6 +28,7 @@ class Page:
     is_background: bool
     prose: str = ""
     activity: Activity | None = None
+    offer: Offer | None = None
     span: tuple[int, int] = (0, 0)  # of the activity's TOML in the file
 
 
@@ -107,6 +108,8 @@ def _add_part(lesson: Lesson, part: re.Match[str], line: int) -> None:
             lesson.examples[example.name], lesson.spans[example.name] = example, part.span("inside")
         case Claim(comparisons):
             lesson.claims += [(line, comparison) for comparison in comparisons]
+        case Offer() as offer:
+            _open_page(lesson, line).offer = offer
         case activity:
             page = _open_page(lesson, line)
             page.activity, page.span = activity, part.span("inside")

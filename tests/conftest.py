@@ -24,6 +24,12 @@ def any_character_may_show(monkeypatch):
     use_ascii(False)
 
 
+@pytest.fixture(autouse=True)
+def no_downloads(request, monkeypatch):
+    if not request.node.get_closest_marker("downloads"):
+        monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+
+
 @pytest.fixture
 def confined(monkeypatch):
     """As a learner on a server, until the test ends."""
@@ -51,3 +57,12 @@ def shell(progress):
 @pytest.fixture
 def learner(shell):
     return Learner(shell)
+
+
+@pytest.fixture
+def hub(monkeypatch, tmp_path):
+    """With an empty cache."""
+    from tests.hub import serving
+
+    with serving(monkeypatch, tmp_path / "hub") as server:
+        yield server

@@ -1,7 +1,7 @@
 """Take pictures of the tutor, to see what tests cannot: python -m tools.picture OUT.png 80x24 START KEY...
 
-START is "map", a lesson's id, or explore:ALGORITHM. A key is a character or Textual's name for one,
-=TEXT types text, and "shot" takes a picture on the way. The pictures are stacked in one file.
+START is "map", a lesson's id, explore:ALGORITHM or inside:ALGORITHM:MODEL. A key is a character or Textual's name
+for one, =TEXT types text, and "shot" takes a picture on the way. The pictures are stacked in one file.
 """
 
 import asyncio
@@ -20,12 +20,16 @@ from lessons.walkthrough import Walkthrough
 from tui.app import TutorApp
 from tui.screens.course_map import CourseMap
 from tui.screens.explore import ExploreScreen
+from tui.screens.inside.screen import InsideScreen
+from tui.screens.inside.texts import Texts
 from tui.screens.lesson import LessonScreen
 from tui.shell import Screen, Shell
 from tui.themes import DEFAULT
 
 
 def opening(shell: Shell, start: str) -> Screen:
+    if start.startswith("inside:"):
+        return InsideScreen(shell, Texts.read(*start.split(":")[1:], {}))
     if start.startswith("explore:"):
         return ExploreScreen(shell, Walkthrough.whole(catalog.run(start.removeprefix("explore:"))))
     return CourseMap(shell) if start == "map" else LessonScreen(shell, start)

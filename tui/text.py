@@ -151,3 +151,8 @@ def window(first: int, wanted: int, size: int, total: int) -> int:
 def bar(share: float, width: int = 5) -> Line:
     filled = round(share * width)
     return [Span("■" * filled, "accent"), Span("□" * (width - filled), "dim")]
+
+
+def smooth_bar(share: float, width: int) -> str:
+    whole, eighths = divmod(round(max(0, min(share, 1)) * width * 8), 8)
+    return ("█" * whole + " ▏▎▍▌▋▊▉"[eighths]).ljust(width)[:width]

@@ -13,7 +13,7 @@ from engine.contextual.bert_input import BertInput, pieces_of, unmasked
 from engine.contextual.bert_model import Bert, Encoded, WordRun, encode, judge_pair, open_bert, predict_words
 from engine.contextual.bert_tables import InputTables, PairTables, WordTables
 from engine.contextual.bert_tokenizer import CONTINUES, MASK, UNKNOWN, word_pieces
-from engine.contextual.problem import ModelProblem, ModelText, strangers_note
+from engine.contextual.problem import ModelProblem, ModelText, strangers_note, turn_for
 from engine.contextual.reading_tables import ShownHead
 from engine.core import Given, Trace
 from engine.errors import InputError
@@ -34,10 +34,11 @@ class BertProblem(ModelProblem):
 
 
 @lru_cache(maxsize=1)
-def _worked(model: Bert, ids: tuple[int, ...], segments: tuple[int, ...]) -> tuple[Encoded, WordRun | None]:
+def _pass(name: str, model: Bert, ids: tuple[int, ...], segments: tuple[int, ...]) -> tuple[Encoded, WordRun | None]:
     """Kept, so that another layer or head shows without another pass."""
-    run = encode(model, ids, segments)
-    return run, predict_words(model, run.output) if model.tokenizer.ids[MASK] in ids else None
+    with turn_for(name):
+        run = encode(model, ids, segments)
+        return run, predict_words(model, run.output) if model.tokenizer.ids[MASK] in ids else None
 
 
 def _read(problem: BertProblem, model: Bert) -> BertInput:
@@ -50,7 +51,13 @@ def _read(problem: BertProblem, model: Bert) -> BertInput:
     return given
 
 
-def _notes(problem: BertProblem, model: Bert, given: BertInput) -> list[str]:
+def worked(problem: BertProblem, model: Bert) -> tuple[BertInput, list[int], Encoded, WordRun | None]:
+    given = _read(problem, model)
+    ids = [model.tokenizer.ids[token] for token in given.tokens]
+    return given, ids, *_pass(problem.model, model, tuple(ids), tuple(given.segments))
+
+
+def notes_on(problem: BertProblem, model: Bert, given: BertInput) -> list[str]:
     text, tokenizer, notes = unmasked(" ".join(problem.texts().values())), model.tokenizer, []
     if re.search(r"\[\s*mask|<mask>", text.replace(MASK, ""), re.IGNORECASE):
         notes.append("A mask must be written [MASK] or [MASK=word], in capitals. Any other form is read as text.")
@@ -69,9 +76,7 @@ def _notes(problem: BertProblem, model: Bert, given: BertInput) -> list[str]:
 
 def trace(problem: BertProblem) -> Trace:
     model = open_bert(problem.model)
-    given = _read(problem, model)
-    ids = [model.tokenizer.ids[token] for token in given.tokens]
-    run, words = _worked(model, tuple(ids), tuple(given.segments))
+    given, ids, run, words = worked(problem, model)
 
     inputs = InputTables(model, given, ids, run)
     stack = StackTables(inputs.norm.output.rows, model.blocks, run.blocks)
@@ -102,7 +107,7 @@ def trace(problem: BertProblem) -> Trace:
         | {name: result for head in heads for name, result in head.results().items()},
         slips=[*inputs.slips(), causal, *(slip for head in heads for slip in head.slips())],
         givens=[Given("Segments count from 0.", "segment")],
-        notes=_notes(problem, model, given),
+        notes=notes_on(problem, model, given),
         outline=[tokens, shown.view, *outcomes],
     )
 

@@ -12,7 +12,7 @@ from engine.contextual.gpt_model import Choice, Gpt, Pass, choose, forward, gene
 from engine.contextual.gpt_tables import TargetTables, WritingTables
 from engine.contextual.gpt_tokenizer import END_OF_TEXT, GptTokenizer, chunks, text_of
 from engine.contextual.guessing_tables import LogitTables
-from engine.contextual.problem import ModelProblem, ModelText, strangers_note
+from engine.contextual.problem import ModelProblem, ModelText, strangers_note, turn_for
 from engine.contextual.reading_tables import EmbeddingTables, ShownHead
 from engine.core import Axis, Expr, Given, Region, Step, Trace, stated
 from engine.core.numbers import as_value, show
@@ -45,21 +45,30 @@ class GptProblem(ModelProblem):
 
 
 @lru_cache(maxsize=1)
-def _worked(
-    model: Gpt, prompt: tuple[int, ...], most: int, temperature: float, top_k: int, seed: int
+def _passes(
+    name: str, model: Gpt, prompt: tuple[int, ...], most: int, temperature: float, top_k: int, seed: int
 ) -> tuple[list[int], Pass, list[Choice]]:
     """All that was read, a pass over it for the tables, and the choices. Kept, for another layer or head."""
-    run = forward(model, prompt)
-    choices = list(generate(model, run, most, temperature, top_k, Random(seed)))
-    ids = [*prompt, *(choice.token for choice in choices[:-1])]
-    if len(ids) > len(prompt):
-        run = forward(model, ids)
-        # In single precision a second pass could rank two close tokens the other way.
-        run.logits[len(prompt) - 1 :] = [choice.logits for choice in choices]
+    with turn_for(name):
+        run = forward(model, prompt)
+        choices = list(generate(model, run, most, temperature, top_k, Random(seed)))
+        ids = [*prompt, *(choice.token for choice in choices[:-1])]
+        if len(ids) > len(prompt):
+            run = forward(model, ids)
+            # In single precision a second pass could rank two close tokens the other way.
+            run.logits[len(prompt) - 1 :] = [choice.logits for choice in choices]
     return ids, run, choices
 
 
-def _notes(problem: GptProblem, model: Gpt, tokens: Sequence[str]) -> list[str]:
+def worked(problem: GptProblem, model: Gpt) -> tuple[list[int], list[int], Pass, list[Choice]]:
+    """The prompt's ids come first."""
+    given = model.tokenizer.encode(problem.text)
+    problem.check_fit(model.blocks, len(model.positions), len(given), "The tokens of text")
+    settings = problem.max_new_tokens, problem.temperature, problem.top_k, problem.seed
+    return given, *_passes(problem.model, model, tuple(given), *settings)
+
+
+def notes_on(problem: GptProblem, model: Gpt, tokens: Sequence[str]) -> list[str]:
     notes, keeps_spaces = [], isinstance(model.tokenizer, GptTokenizer)
     if keeps_spaces and problem.text.endswith(" "):
         notes.append("text ends in a space. A word's token brings its own space, so the model will find this one odd.")
@@ -77,10 +86,8 @@ def _notes(problem: GptProblem, model: Gpt, tokens: Sequence[str]) -> list[str]:
 
 def trace(problem: GptProblem) -> Trace:
     model = problem.opened(problem.model, open_gpt)
-    vocabulary, given = model.tokenizer.vocabulary, model.tokenizer.encode(problem.text)
-    problem.check_fit(model.blocks, len(model.positions), len(given), "The tokens of text")
-    settings = problem.max_new_tokens, problem.temperature, problem.top_k, problem.seed
-    ids, run, choices = _worked(model, tuple(given), *settings)
+    vocabulary = model.tokenizer.vocabulary
+    given, ids, run, choices = worked(problem, model)
     count, tokens = len(given), [vocabulary[at] for at in given]
 
     def token_rule(i: int) -> Expr:
@@ -148,7 +155,7 @@ def trace(problem: GptProblem) -> Trace:
             Given(model.tokenizer.wording.given, "target", "chosen"),
             *[Given(sampling, "chance")] * bool(problem.temperature),
         ],
-        notes=_notes(problem, model, writing.tokens),
+        notes=notes_on(problem, model, writing.tokens),
         outline=[inputs, *outcomes],
     )
 

@@ -1,6 +1,7 @@
 """The keys that BERT and GPT share."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import Annotated
 
 from pydantic import AfterValidator, Field
@@ -8,6 +9,8 @@ from pydantic import AfterValidator, Field
 from engine.errors import InputError, listing, quoted
 from engine.inputs import Whole, at_most
 from engine.inputs.fields import Line
+from engine.jobs import slots
+from engine.tiny.folder import is_tiny
 from engine.tiny.held import UsesModel
 from engine.transformer.weights import Block
 
@@ -24,7 +27,11 @@ ModelText = Annotated[Line, AfterValidator(_bounded)]
 
 
 class ModelProblem(UsesModel):
-    model: str = Field("tiny", max_length=1_000, description='"tiny", or a folder with a model of this architecture.')
+    model: str = Field(
+        "tiny",
+        max_length=1_000,
+        description='"tiny", a folder, or a published model: bert-base-uncased for BERT, distilgpt2 or gpt2 for GPT.',
+    )
     top_k: Whole = Field(5, ge=1, le=100, description="How many of the likeliest tokens to list.")
     layer: Whole = Field(1, ge=1, description="The block whose attention is shown, counted from 1.")
     head: Whole = Field(1, ge=1, description="The head whose attention is shown, counted from 1.")
@@ -33,7 +40,16 @@ class ModelProblem(UsesModel):
         for key, chosen, count in (("layer", self.layer, len(blocks)), ("head", self.head, blocks[0].attention.number)):
             if chosen > count:
                 raise InputError(f"{key} is {chosen:,}, but this model has only {count}.")
-        at_most(min(positions, MOST_TOKENS), tokens, what)
+        try:
+            at_most(min(positions, MOST_TOKENS), tokens, what)
+        except InputError as fault:
+            other = "" if is_tiny(self.model) else ' For a short sentence, the model "tiny" will do too.'
+            raise InputError(f"{fault} Shorten the text.{other}") from None
+
+
+def turn_for(model: str) -> AbstractContextManager[None]:
+    """On a class server, a published model's pass takes turns with the labs."""
+    return nullcontext() if is_tiny(model) else slots.brief_turn()
 
 
 def strangers_note(words: Sequence[str], fate: str) -> list[str]:

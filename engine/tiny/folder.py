@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -15,6 +15,8 @@ from safetensors.numpy import load_file
 
 from engine import access
 from engine.errors import InputError, quoted, unknown
+from engine.published.mapping import mapped
+from engine.published.models import TINY_WORKS, published, published_for
 from engine.tiny.words import SPECIALS, Vocabulary
 
 FORMAT_KEY, FORMAT = "nlptutor_format", 1
@@ -23,6 +25,7 @@ SHIPPED = Path(__file__).parent / "models"
 MOST_IN_DOUBLE = 1_000_000  # weights; a larger model is run in single precision, and so is not copied
 
 Model = TypeVar("Model")
+Loader = Callable[[Path], dict[str, NDArray[Any]]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,8 +56,11 @@ class Folder:
         tensor = self.tensors.get(name)
         if tensor is None or tensor.shape != shape or not np.isfinite(tensor).all():
             raise InputError(f"Its weights need {name}, of {' × '.join(map(str, shape))} finite numbers.")
-        is_small = sum(each.size for each in self.tensors.values()) <= MOST_IN_DOUBLE
-        return tensor.astype(np.float64 if is_small else np.float32, copy=False)
+        return tensor.astype(np.float64 if self._is_small else np.float32, copy=False)
+
+    @cached_property
+    def _is_small(self) -> bool:
+        return sum(each.size for each in self.tensors.values()) <= MOST_IN_DOUBLE
 
     def vocabulary(self, name: str) -> Vocabulary:
         """Of whole words."""
@@ -72,20 +78,31 @@ def tiny(name: str) -> Folder:
 
 
 def open_model(name: str, built_in: str, read: Callable[[Folder], Model]) -> Model:
-    """What a `model` key names: "tiny", or a folder of the same model_type as the tiny model `built_in`."""
+    """What a `model` key names: "tiny", a published model, or a folder of the same model_type as `built_in`."""
     if is_tiny(name):
         return cast(Model, _read_once(read, built_in))
+    by_name = " or ".join(model.name for model in published_for(built_in))
+    advice = f" By name, this algorithm runs {by_name}. {TINY_WORKS}" if by_name else ""
+    if model := published(name):
+        if model.algorithm != built_in:
+            raise InputError(f"model {model.name} has another architecture: it is for {model.algorithm}.{advice}")
+        path = model.folder()
+        try:
+            return cast(Model, _latest(read, built_in, path, _stamp(path), mapped))
+        except InputError as error:
+            raise InputError(f"model {model.name} is damaged. {error} Delete {path.parents[1]}. {TINY_WORKS}") from None
     try:
         path = access.path(name)
-        return cast(Model, _latest(read, built_in, path, _stamp(path)))
+        return cast(Model, _latest(read, built_in, path, _stamp(path), load_file))
     except InputError as error:
-        raise InputError(f'model {quoted(name)} is not "tiny", and cannot be opened as a folder. {error}') from None
+        fault = f'model {quoted(name)} is not "tiny", and cannot be opened as a folder. {error}{advice}'
+        raise InputError(fault) from None
 
 
 @lru_cache(maxsize=1)
-def _latest(read: Callable[[Folder], Any], built_in: str, path: Path, stamp: object) -> Any:
+def _latest(read: Callable[[Folder], Any], built_in: str, path: Path, stamp: object, load: Loader) -> Any:
     """One model stays open, so that an edit of the text does not read half a gigabyte again."""
-    folder, wanted = open_folder(path), tiny(built_in).config["model_type"]
+    folder, wanted = read_folder(path, load), tiny(built_in).config["model_type"]
     if (kind := folder.config["model_type"]) != wanted:
         raise InputError(f'Its model_type is {quoted(kind)}, not "{wanted}".')
     return read(folder)
@@ -116,12 +133,12 @@ def open_folder(name: str | Path) -> Folder:
     return read_folder(access.path(name))
 
 
-def read_folder(path: Path) -> Folder:
+def read_folder(path: Path, load: Loader = load_file) -> Folder:
     """A folder that the program chose."""
     config = _config(path / "config.json")
     try:
-        stored = load_file(path / "model.safetensors")
-    except (OSError, SafetensorError, TypeError) as error:
+        stored = load(path / "model.safetensors")
+    except (OSError, SafetensorError, TypeError, ValueError) as error:
         raise InputError(f"Cannot read the weights in {path / 'model.safetensors'}: {error}.") from None
     for tensor in stored.values():
         tensor.flags.writeable = False

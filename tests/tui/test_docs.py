@@ -12,6 +12,7 @@ import pytest
 
 from engine import catalog
 from engine.labs import registry
+from engine.published.models import published
 from lessons import course
 from tests.serving import TUTOR
 from tools import reference
@@ -53,7 +54,7 @@ def test_the_commands_that_a_page_shows_run_in_order(page, files, nlptutor):
         words = ["key.pub" if word.endswith(".pub") else word for word in words]
         target = words[-1] if ">" in words else None
         words = words[:-2] if target else words
-        if words[0] == "serve" or any("/" in word and word.startswith("model=") for word in words):
+        if words[0] == "serve" or any(published(word.removeprefix("model=")) for word in words):
             cli.nlptutor.commands[words[0]].make_context(words[0], words[1:])  # these listen or download: only parse
             continue
         if "--course" in words:  # it changes the course for good

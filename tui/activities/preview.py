@@ -6,6 +6,7 @@ from threading import Thread
 from engine.catalog import Run
 from engine.core import Spans
 from engine.errors import InputError
+from engine.published.models import NotDownloaded
 from tui.text import Line
 from tui.views import panels
 from tui.views.look import Look, Scroll
@@ -37,6 +38,8 @@ class Preview:
     def _work(self, changes: Changes) -> None:
         try:
             self._shown, self.fault = self._base.changed(changes), ""
+        except NotDownloaded as missing:
+            self.fault = f"model {missing.model.name} is not downloaded yet. Apply the change, and you will be asked."
         except InputError as fault:
             self.fault = str(fault)
         finally:

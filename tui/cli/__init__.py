@@ -46,7 +46,7 @@ def nlptutor(context: click.Context, restricted: bool) -> None:
 for module in (study, finding, problems, labs, corpora, record, classroom, authoring):
     for command in module.COMMANDS:
         nlptutor.add_command(command)
-for command in [nlptutor, study.lesson, study.quiz, study.review, study.exam, problems.explore]:
+for command in [nlptutor, study.lesson, study.quiz, study.review, study.exam, problems.explore, problems.inside]:
     command.params += terminal_options()
 for command in [nlptutor, *study.COMMANDS, finding.sheet, classroom.serve]:
     command.params.append(authoring.course_option())

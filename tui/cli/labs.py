@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import signal
-import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from time import monotonic
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -16,12 +14,12 @@ from engine.errors import InputError, unknown
 from engine.labs import registry
 from tui.cli.completing import among
 from tui.cli.options import format_option, set_keys, text_of_file, write, write_json
+from tui.cli.reporting import progress_line, stage_of
 
 if TYPE_CHECKING:
     from engine.jobs.watch import Progress, Watch
 
 _LISTS = ("--train", "--test")
-LOG_SECONDS = 5
 
 
 class _TakesLists(click.Command):
@@ -115,35 +113,26 @@ def _shared_out(task: str, names: Sequence[str], given: Mapping[str, Any]) -> di
 
 @contextmanager
 def _watching(name: str) -> Iterator[Watch]:
-    """Progress goes to standard error: on one line in a terminal, and now and then in a log."""
     from engine.jobs.watch import Watch
     from tui.views.lab import shown
 
-    is_terminal, logged = sys.stderr.isatty(), monotonic()
-
     def report(progress: Progress) -> None:
-        nonlocal logged
-        line = f"{name}: {progress.stage}" + ("" if progress.share is None else f" {progress.share:.0%}")
+        line = f"{name}: {stage_of(progress)}"
         for curve in progress.curves[:1]:
             line += f", {curve.measure} {shown(next(iter(curve.series.values()))[-1][1])}"
-        if is_terminal:
-            click.echo(f"\r{line[:79]}\x1b[K", err=True, nl=False)
-        elif monotonic() - logged > LOG_SECONDS:
-            logged = monotonic()
-            click.echo(line, err=True)
+        show(line)
 
     def stop(*_: object) -> None:
         signal.signal(signal.SIGINT, before)
         click.echo("\nKeeping the model so far. Press Ctrl+C again to give it up.", err=True)
         watch.stop()
 
-    watch, before = Watch(report), signal.signal(signal.SIGINT, stop)
-    try:
-        yield watch
-    finally:
-        signal.signal(signal.SIGINT, before)
-        if is_terminal:
-            click.echo("\r\x1b[K", err=True, nl=False)
+    with progress_line() as show:
+        watch, before = Watch(report), signal.signal(signal.SIGINT, stop)
+        try:
+            yield watch
+        finally:
+            signal.signal(signal.SIGINT, before)
 
 
 COMMANDS = [lab]

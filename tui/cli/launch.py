@@ -78,6 +78,7 @@ def launch(opening: Callable[[Shell], Screen | None], seed: int | None = None) -
         shell.paint(theme)
     if screen := opening(shell):
         shell.push(screen)
+    if shell.screens:
         (_converse if _is_plain() else _take_over)(shell)
     if shell.progress.store.trouble:
         click.echo(f"nlptutor: {visible(shell.progress.store.trouble)}", err=True)

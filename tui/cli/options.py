@@ -6,7 +6,7 @@ import json
 import re
 import sys
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
@@ -14,6 +14,7 @@ from engine import catalog
 from engine.errors import InputError, quoted
 from engine.presets import COURSE, LIBRARIES
 from tui.cli import completing
+from tui.cli.reporting import progress_line, stage_of
 from tui.cli.ticking import ticking
 from tui.text import as_shown, is_ascii
 
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from engine.catalog import Run
 
 Command = Callable[..., Any]
+T = TypeVar("T")
 
 
 def problem_options(command: Command) -> Command:
@@ -48,8 +50,7 @@ def worked(algorithm: str, file: str | None, settings: Sequence[str]) -> Run:
     data = dict(example) if file is None else parse_problem(text_of_file(file), _named(file))
     changes = set_keys(settings)
     try:
-        with ticking():
-            return catalog.run(algorithm, data | changes)
+        return fetching(lambda: catalog.run(algorithm, data | changes))
     except InputError as fault:
         # The fault may lie with a key that the user never typed.
         key = re.split(r"\W", str(fault))[0]
@@ -57,6 +58,25 @@ def worked(algorithm: str, file: str | None, settings: Sequence[str]) -> Run:
             origin = f"{key} comes from the built-in example: set it too, or clear it with --set {key}="
             raise InputError(f"{fault}\n{origin}") from None
         raise
+
+
+def fetching(work: Callable[[], T]) -> T:
+    """On the command line, to name a published model is to agree to its download."""
+    from engine.published.models import NotDownloaded
+
+    try:
+        with ticking():
+            return work()
+    except NotDownloaded as missing:
+        model = missing.model
+    from engine.jobs.watch import Watch
+    from engine.published.fetching import fetch
+
+    click.echo(f"Fetching {model.name} ({model.megabytes}, licence {model.licence}). It is kept for later.", err=True)
+    with progress_line() as show:
+        fetch(model, Watch(lambda progress: show(stage_of(progress))))
+    with ticking():
+        return work()
 
 
 def keys_of(settings: Sequence[str]) -> list[str]:

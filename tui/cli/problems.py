@@ -9,7 +9,7 @@ from engine import catalog
 from engine.errors import InputError
 from tui.cli import completing
 from tui.cli.launch import launch
-from tui.cli.options import format_option, keys_of, problem_options, under, worked, write, write_json
+from tui.cli.options import fetching, format_option, keys_of, problem_options, under, worked, write, write_json
 from tui.cli.ticking import ticking
 from tui.text import visible
 
@@ -139,4 +139,21 @@ def check(
     sys.exit(0 if all(each.verdict.status == "right" for each in checks) else 1)
 
 
-COMMANDS = [example, run, explore, check]
+@click.command()
+@click.argument("algorithm", type=click.Choice(["bert", "gpt"], case_sensitive=False))
+@click.argument("text", required=False)
+@click.option("--model", metavar="NAME", help="tiny, a folder, or a published model, which is downloaded if need be.")
+def inside(algorithm: str, text: str | None, model: str | None) -> None:
+    """Look inside the real BERT or GPT-2: its guesses, every head's attention, and one word in two sentences."""
+    from tui.screens.inside.screen import InsideScreen, offer
+    from tui.screens.inside.texts import Texts
+
+    typed = {} if text is None else {0: text}
+    if model is None:
+        launch(lambda shell: offer(shell, algorithm, typed=typed))
+    else:
+        texts = fetching(lambda: Texts.read(algorithm, model, typed))
+        launch(lambda shell: InsideScreen(shell, texts))
+
+
+COMMANDS = [example, run, explore, inside, check]

@@ -54,7 +54,11 @@ class Following:
             self.bring_forward(self._voting)
         elif position and (is_called or position != self._shown):
             mirror, self._shown, self._left_at = self._mirror, position, None
-            self._mirror = placed(self.shell, mirror, position)
+            try:
+                self._mirror = placed(self.shell, mirror, position)
+            except InputError as fault:  # such as a published model that must wait its turn
+                self.shell.notice = f"Cannot follow the teacher here. {fault}"
+                return
             self._left_at = position_of(self._mirror)
             self.drop(mirror)
             self.bring_forward(self._mirror)

@@ -11,9 +11,11 @@ from engine.inputs import limits
 from engine.inputs.files import problem_in, read_text
 from engine.inputs.understood import Understood, can_transpose, key_at_fault, transposed, understood
 from engine.inputs.writing import as_text, key_as_text
+from engine.published.models import NotDownloaded
 from tui.activities.preview import Preview
 from tui.activities.stepping import Stepping
 from tui.frame import Editable, Frame, Handler, Inset
+from tui.screens.downloading import ask_to_download
 from tui.screens.waiting import when_worked
 from tui.shell import Hint, Screen, Shell
 from tui.text import Line, Span, beside, fitted, line_width, padded, shortened, window, wrap
@@ -260,6 +262,9 @@ class EditorScreen(Screen):
     def _applied(self, after: Callable[[], None], outcome: Callable[[], Run | None]) -> None:
         try:
             run = outcome()
+        except NotDownloaded as missing:
+            ask_to_download(self.shell, missing.model, partial(self._apply, after))
+            return
         except InputError as fault:
             self._error, self._refused, self._was_behind = str(fault), self._changes(), False
             if (key := key_at_fault(self._model, self._error) or self.key) != self.key and not self._is_typing:

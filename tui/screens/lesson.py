@@ -1,10 +1,11 @@
 """A lesson, page by page."""
 
 import re
+from dataclasses import dataclass
 from functools import cache, partial
 
 from lessons import prose
-from lessons.directives import Steps
+from lessons.directives import Offer, Steps
 from lessons.lesson import BACKGROUND, Page, load
 from lessons.record.rows import FINISHED, OPENED
 from lessons.walkthrough import walkthrough
@@ -66,12 +67,14 @@ class LessonScreen(ActivityScreen):
             self.turn_to(self.number + pages, is_read_on=True)
 
     def handlers(self) -> list[Handler]:
-        return [*self.activity.handlers(), self]
+        offer = self.lesson.pages[self.number].offer
+        return [*self.activity.handlers(), *([_Offering(self.shell, offer)] if offer else []), self]
 
     def hints(self) -> list[Hint]:
         keys = [("c", "contents"), ("q", "leave")] if isinstance(self.activity, Reading) else []
         is_typing = (entry := self.entry()) and entry.text
-        return [*self.activity.hints(), *[("]", "next page")] * (not is_typing), *keys]
+        offer = [("m", "the real model")] * bool(self.lesson.pages[self.number].offer)
+        return [*offer, *self.activity.hints(), *[("]", "next page")] * (not is_typing), *keys]
 
     def status(self) -> str:
         return joined(f"page {self.number + 1}/{len(self.lesson.pages)}", self.activity.status())
@@ -93,6 +96,18 @@ class LessonScreen(ActivityScreen):
         items = [Item([line], partial(open_page, number)) for line, (number, _) in zip(lines, starts, strict=True)]
         here = sum(number <= self.number for number, _ in starts) - 1
         self.shell.push(MenuScreen(self.lesson.entry.heading, Menu(lambda width: items, here)))
+
+
+@dataclass
+class _Offering:
+    shell: Shell
+    offer: Offer
+    context = "Offer"
+
+    def do_offer(self) -> None:
+        from tui.screens.inside.screen import offer
+
+        offer(self.shell, self.offer.algorithm, self.offer.view)
 
 
 def _titled(page: Page) -> str:

@@ -8,7 +8,7 @@ from typing import TypeVar, cast
 from engine.core import Cell, Trace
 from engine.core.explain import Notation, spell
 from engine.core.numbers import close
-from tui.text import Line, Role, Span, shortened
+from tui.text import Line, Role, Span, shortened, smooth_bar
 
 HIDDEN = "·"
 LONGEST_CELL = 28
@@ -95,5 +95,4 @@ class Look:
         share = min(abs(float(value)) / cell.table.darkest, 1.0)
         if cell.table.shade == "heat":
             return [Span(" ░░▒▒▓▓██"[round(share * 8)] * 2, "accent")]
-        whole, eighths = divmod(round(share * BAR_WIDTH * 8), 8)
-        return [Span(("█" * whole + " ▏▎▍▌▋▊▉"[eighths]).ljust(BAR_WIDTH)[:BAR_WIDTH], "accent")]
+        return [Span(smooth_bar(share, BAR_WIDTH), "accent")]

@@ -1,0 +1,1 @@
+"""The published models that run by name, kept in huggingface_hub's cache."""

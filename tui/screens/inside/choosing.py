@@ -1,0 +1,49 @@
+"""Choose a model. This is where a learner agrees to a download, knowing its size."""
+
+from collections.abc import Callable
+from functools import partial
+
+from engine import access
+from engine.published.models import Published, published_for
+from tui.activities.menu import Item, Menu
+from tui.screens.downloading import DownloadScreen
+from tui.screens.hosting import MenuScreen
+from tui.shell import Shell
+from tui.text import Span, wrap
+
+
+def ready(algorithm: str) -> list[Published]:
+    return [model for model in published_for(algorithm) if access.allows("models") and model.cached()]
+
+
+class ModelMenu(MenuScreen):
+    def __init__(self, shell: Shell, algorithm: str, use: Callable[[str], None]) -> None:
+        super().__init__("Choose a model", Menu(self._items))
+        self._shell, self._algorithm, self._use = shell, algorithm, use
+        self.resume()
+
+    def resume(self) -> None:
+        self._ready = ready(self._algorithm)
+
+    def _items(self, width: int) -> list[Item]:
+        def item(title: str, about: str, choose: Callable[[], None]) -> Item:
+            return Item([[Span(title)], *wrap(about, width, "dim"), []], choose)
+
+        items, remark = [], ""
+        for model in published_for(self._algorithm):
+            about, use = f"{model.about}. Licence: {model.licence}.", partial(self._use, model.name)
+            if model in self._ready:
+                items.append(item(f"Open {model.name}", about, use))
+            elif access.allows("network"):
+                items.append(item(f"Download {model.name} ({model.megabytes})", about, partial(self._get, model, use)))
+                remark = "A download comes from Hugging Face, once. After that the model works offline."
+            elif access.allows("models"):
+                remark = "This server downloads nothing. It has only the models that are listed."
+            else:
+                remark = "Published models are switched off on this server."
+        tiny = "The one from the lessons. It needs no download, and knows only its own short stories."
+        items.append(item("Use the tiny model", tiny, partial(self._use, "tiny")))
+        return [Item([*wrap(remark, width), []]), *items] if remark else items
+
+    def _get(self, model: Published, then: Callable[[], None]) -> None:
+        self._shell.push(DownloadScreen(self._shell, model, then))

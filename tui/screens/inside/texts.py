@@ -1,0 +1,106 @@
+"""The sentences that a model has read, and the place in them that every view shares."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+from engine.contextual.inside import Inside, look_inside
+from engine.published.models import published
+from engine.tiny.folder import is_tiny
+
+GUESSES = 8
+WRITTEN = 12  # tokens
+
+
+class _Example(NamedTuple):
+    """A sentence, one with another sense of its noun, and one with the same."""
+
+    sentences: tuple[str, str, str]
+    word: str  # whose attention shows first
+
+
+_EXAMPLES = {
+    ("bert", False): _Example(
+        (
+            "The bat ate the [MASK] because it was hungry.",
+            "The bat hit the ball for a home run.",
+            "The bat flew out of the cave.",
+        ),
+        "it",
+    ),
+    ("gpt", False): _Example(
+        (
+            "The hungry bat left the cave because it wanted to",
+            "He swung the baseball bat",
+            "At night a small furry bat",
+        ),
+        "it",
+    ),
+    ("bert", True): _Example(
+        ("the crane caught the [MASK].", "the crane lifted the beam.", "the crane swallowed the frog."), "caught"
+    ),
+    ("gpt", True): _Example(("the hungry crane caught the", "the rusty crane", "the wild crane"), "caught"),
+}
+# Layer and head in which the example's "it" looks at "bat".
+_TELLING_HEADS = {"bert-base-uncased": (9, 11), "distilgpt2": (3, 4), "gpt2": (5, 4)}
+
+
+@dataclass(frozen=True)
+class Texts:
+    algorithm: str
+    model: str
+    typed: Mapping[int, str]  # by the learner, in place of the example's sentences
+    insides: tuple[Inside, ...] = ()
+
+    @classmethod
+    def read(cls, algorithm: str, model: str, typed: Mapping[int, str]) -> "Texts":
+        """The first sentence is read last, so that its pass is the one that the stepper finds ready."""
+        texts = cls(algorithm, model, typed)
+        return replace(texts, insides=tuple(look_inside(algorithm, texts.problem(n)) for n in (2, 1, 0))[::-1])
+
+    def retyped(self, n: int, text: str) -> "Texts":
+        texts = replace(self, typed={**self.typed, n: text})
+        inside = look_inside(self.algorithm, texts.problem(n))
+        return replace(texts, insides=(*self.insides[:n], inside, *self.insides[n + 1 :]))
+
+    @property
+    def example(self) -> _Example:
+        return _EXAMPLES[self.algorithm, is_tiny(self.model)]
+
+    @property
+    def model_name(self) -> str:
+        return model.short_name if (model := published(self.model)) else self.model
+
+    def sentence(self, n: int) -> str:
+        return self.typed.get(n, self.example.sentences[n])
+
+    def problem(self, n: int = 0) -> dict[str, Any]:
+        writing = {"max_new_tokens": 0 if n else WRITTEN} if self.algorithm == "gpt" else {}
+        return {"model": self.model, "text": self.sentence(n), "top_k": GUESSES, **writing}
+
+
+class Place:
+    """All count from 0."""
+
+    def __init__(self, texts: Texts) -> None:
+        self.layer, self.head = (n - 1 for n in _TELLING_HEADS.get(texts.model_name, (1, 1)))
+        self.take(texts)
+
+    def take(self, texts: Texts) -> None:
+        self.texts, self.inside = texts, texts.insides[0]
+        self.layers, self.heads = self.inside.weights.shape[:2]
+        guessed = self.inside.guesses[-1].position if self.inside.guesses else 1
+        self.turn(0, 0)
+        self.follow(self.inside.words.get(texts.example.word, guessed))
+
+    def turn(self, layers: int, heads: int) -> None:
+        self.layer, self.head = within(self.layer + layers, self.layers), within(self.head + heads, self.heads)
+
+    def follow(self, query: int) -> None:
+        """The key becomes the one that this query attends to most."""
+        self.query = within(query, len(self.inside.tokens))
+        self.key = int(self.inside.weights[self.layer, self.head, self.query].argmax())
+
+
+def within(at: int, count: int) -> int:
+    return max(0, min(at, count - 1))

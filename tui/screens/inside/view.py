@@ -1,0 +1,34 @@
+"""What the views of a model have in common."""
+
+from collections.abc import Callable
+
+from engine.core import Cell, Trace
+from tui.screens.inside.texts import Place
+from tui.shell import Hint
+from tui.text import Line
+
+Finder = Callable[[Trace], Cell]
+
+
+class View:
+    name = ""
+
+    def __init__(self, place: Place) -> None:
+        self.place = place
+
+    def draw(self, width: int, height: int) -> list[Line]:
+        raise NotImplementedError
+
+    def move(self, down: int, right: int) -> None:
+        raise NotImplementedError
+
+    def hints(self) -> list[Hint]:
+        raise NotImplementedError
+
+    def working(self) -> Finder | None:
+        """The stepper's cell for what the cursor is on."""
+        return None
+
+
+def signed(number: float, places: int = 2) -> str:
+    return f"{number:,.{places}f}".replace("-", "−")
