@@ -30,7 +30,7 @@ class EpochSettings(NeuralSettings):
     epochs: Whole | None = Field(
         None, ge=1, le=10_000, description="Passes over the training data. If left out, it depends on the data's size."
     )
-    batch_size: Whole = Field(32, ge=1, le=512, description="How many examples each step learns from.")
+    batch_size: Whole = Field(32, ge=1, le=512, description="How many examples each step learns from, on average.")
     learning_rate: Rate = 0.003
     dropout: Dropout = 0.3
 

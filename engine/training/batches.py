@@ -1,6 +1,7 @@
 """Turn examples of unequal length into tensors."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate, groupby
 from random import Random
 from typing import TypeVar
 
@@ -17,12 +18,23 @@ def padded(rows: Sequence[Sequence[int]], fill: int = 0) -> Tensor:
     return torch.tensor([[*row, *[fill] * (width - len(row))] for row in rows])
 
 
-def batches(examples: Sequence[T], size: int, length: Callable[[T], int], rng: Random) -> Iterator[list[T]]:
-    """Shuffled batches without end. Examples of like length go together, so little work is spent on padding."""
-    pool = size * _BATCHES_SORTED_TOGETHER
+def batches(
+    examples: Sequence[T],
+    size: int,
+    length: Callable[[T], int],
+    rng: Random,
+    decisions: Callable[[T], int] = lambda _: 1,
+) -> Iterator[list[T]]:
+    """Shuffled batches without end. Examples of like length go together, so little work is spent on padding.
+
+    Each batch has about as many `decisions` as `size` average examples. Otherwise a mean loss would make far more of
+    a word in a short sentence than of one in a long sentence.
+    """
+    pool, budget = size * _BATCHES_SORTED_TOGETHER, size * sum(map(decisions, examples)) / max(len(examples), 1)
     while examples:
         shuffled = rng.sample(examples, len(examples))
         for start in range(0, len(shuffled), pool):
             ranked = sorted(shuffled[start : start + pool], key=length)
-            cuts = [ranked[at : at + size] for at in range(0, len(ranked), size)]
+            placed = zip(ranked, accumulate(map(decisions, ranked), initial=0), strict=False)
+            cuts = [[each for each, _ in cut] for _, cut in groupby(placed, lambda pair: pair[1] // budget)]
             yield from rng.sample(cuts, len(cuts))

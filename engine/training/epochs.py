@@ -68,7 +68,7 @@ def learn(
 ) -> watched.Weights:
     device = watched.begin(settings.seed, settings.device)
     network = build().to(device)
-    stream = batches(learned, settings.batch_size, _length, Random(settings.seed))
+    stream = batches(learned, settings.batch_size, _length, Random(settings.seed), lambda each: len(each.targets))
     ranked = sorted(checked, key=_length)
     held = [as_tensors(ranked[at : at + _CHECKED_TOGETHER], device) for at in range(0, len(ranked), _CHECKED_TOGETHER)]
 

@@ -15,7 +15,7 @@ from engine.labs.neural import require_torch
 from engine.labs.recurrent import MOST_STEPPED, labels
 from engine.labs.results import Item, Sheet
 
-EFFORT = Effort(epochs=8, tokens=5_000_000)
+EFFORT = Effort(epochs=8, tokens=4_000_000)
 
 
 class RecurrentSettings(NeuralLmSettings):

@@ -2,7 +2,9 @@
 
 import shlex
 import sys
+from itertools import islice
 from pathlib import Path
+from random import Random
 
 import pytest
 import torch
@@ -11,6 +13,7 @@ from engine.errors import InputError
 from engine.jobs.watch import Watch
 from engine.labs import neural
 from engine.training import watched
+from engine.training.batches import batches
 from engine.training.loop import Schedule
 
 
@@ -52,6 +55,12 @@ def test_the_rate_cools_down_when_time_ends_the_run():
     watch.allow(1)
     climb(watch, steps=10**6, each_step=lambda optimizer: rates.append(optimizer.param_groups[0]["lr"]))
     assert len(rates) == 60 and max(rates) == pytest.approx(0.1) and rates[-1] < 0.005
+
+
+def test_batches_of_long_examples_are_smaller_and_an_epoch_has_each_once():
+    lengths = [1] * 60 + [10] * 6 + [30] * 2
+    epoch = list(islice(batches(lengths, 34, int, Random(0), int), 2))
+    assert sorted(epoch, key=len) == [[10] * 3 + [30] * 2, [1] * 60 + [10] * 3]
 
 
 def test_a_loss_without_bound_names_the_setting():
