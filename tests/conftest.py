@@ -1,3 +1,4 @@
+import os
 from random import Random
 
 import pytest
@@ -8,6 +9,8 @@ from lessons.record.store import Store
 from tests.driving import Clock, Learner
 from tui.shell import Shell
 from tui.text import use_ascii
+
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tests run side by side, so torch's threads would only wait
 
 
 @pytest.fixture(autouse=True)

@@ -59,6 +59,8 @@ def main() -> None:
     given = parser.parse_args()
     if unknown := [model for model in given.models if model not in TRIALS]:
         parser.error(f"there is no benchmark of {unknown[0]}; choose from {', '.join(TRIALS)}")
+    for library in ("OMP", "OPENBLAS", "MKL"):
+        os.environ[f"{library}_NUM_THREADS"] = str(os.cpu_count())
     for model in given.models or USUAL:
         report(model, given.folder)
 

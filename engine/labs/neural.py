@@ -1,6 +1,7 @@
 """What the neural models of every task share, short of torch itself. The loop is engine.training.watched."""
 
 import json
+import os
 import shlex
 import sys
 from importlib import metadata
@@ -26,6 +27,8 @@ def require_torch() -> None:
     if find_spec("torch") is None:
         command = shlex.join([sys.executable, "-m", "pip", "install", *_project_with_extra()])
         raise InputError(f"Training this model needs torch, which is not installed. Add it with: {command}")
+    # torch reads this as it loads. With its usual long wait, a core that other work wants slows training severalfold.
+    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
 
 
 def _project_with_extra() -> list[str]:
