@@ -12,6 +12,8 @@ from pydantic import TypeAdapter, ValidationError
 from engine.inputs.corpus import END, START
 from engine.inputs.problem import Problem
 
+MOST_ALIGNED = 10_000  # cells; to line up a trained layer's and read them back would take seconds
+
 
 def as_text(value: Any) -> str:
     """A value as a student would type it. For text that must read back exactly, use `key_as_text`."""
@@ -42,12 +44,30 @@ def key_as_text(model: type[Problem], key: str, value: Any) -> str:
     """The plainest text that this key reads as the same value: a space parts two tokens, but not two sentences."""
     if not isinstance(value, list | dict):
         return as_text(value)
+    if _cells(value) > MOST_ALIGNED:
+        return _unaligned(value)
     read = TypeAdapter(model.model_fields[key].rebuild_annotation()).validate_python
     for text in [*_in_blocks(value), as_text(value), "\n".join(map(as_text, value))]:
         with suppress(ValidationError):
             if _without_zeros(read(text)) == _without_zeros(read(value)):
                 return text
     return json.dumps(value, ensure_ascii=False)
+
+
+def _cells(value: Any) -> int:
+    """Of a matrix or a list of matrices."""
+    match value:
+        case [[float(), *_], *_]:
+            return sum(map(len, value))
+        case [[[float(), *_], *_], *_]:
+            return sum(map(_cells, value))
+    return 0
+
+
+def _unaligned(value: Any) -> str:
+    if isinstance(value[0][0], list):
+        return "\n\n".join(map(_unaligned, value))
+    return "\n".join(" ".join(map(str, row)) for row in value)
 
 
 def _in_blocks(value: Any) -> list[str]:

@@ -59,7 +59,9 @@ def fit(
         model = restore({"words": words, "weights": weights})
         return [sample(model, np.random.default_rng([settings.seed, n])) for n in range(SAMPLES)]
 
-    return {"words": words, "weights": learn(lambda: build(counts), learned, checked, effort, settings, watch, samples)}
+    weights = learn(lambda: build(counts), learned, checked, effort, settings, watch, samples)
+    watch.show([])  # scoring draws its own
+    return {"words": words, "weights": weights}
 
 
 class Predictor:

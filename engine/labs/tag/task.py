@@ -125,7 +125,7 @@ def inspect(tagger: Tagger, item: Item) -> list[Sheet]:
         is_new = "" if tagger.knows(words[t]) else "new"
         rows.append([words[t], *right[t : t + 1], said[t], share[said[t]], rival, share[rival], is_new])
     headings = ["word", *["true"] * bool(right), "predicted", "P", "rival", "its P", ""]
-    remark = "P is the tag's probability at that word, over all paths. A new word was never seen in training."
+    remark = "P is the tag's probability at that word, given the whole sentence. A new word was never seen in training."
     sheet = Sheet("Word by word", headings, rows, [t for t, true in enumerate(right) if true != said[t]], remark)
     if sheet.marked and right[t := sheet.marked[0]] in tagger.tags:
         return [*tagger.reasons(words, said, t, right[t]), sheet]

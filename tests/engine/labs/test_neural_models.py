@@ -11,6 +11,7 @@ import torch
 from torch.nn.functional import cross_entropy
 
 from engine.errors import InputError
+from engine.inputs.writing import key_as_text
 from engine.labs.finished import typed
 from engine.labs.learning import Effort, EpochSettings, Example
 from engine.labs.lm.neural import PIECE, examples
@@ -20,6 +21,7 @@ from engine.labs.results import errors
 from engine.labs.running import Request, run
 from engine.labs.sources import pasted
 from engine.labs.tag.bilstm import numbered
+from engine.neural.convolution import CnnProblem
 from engine.training import watched
 from engine.training.epochs import as_tensors
 from engine.training.language_models import RIVALS, Recurrent
@@ -29,7 +31,7 @@ QUICK = {"epochs": 8, "learning_rate": 0.03}
 SMALL = {
     "lm/rnn": {"units": 12},
     "lm/lstm": {"units": 12, "epochs": 16},
-    "lm/gpt": {"dimensions": 12, "heads": 2},
+    "lm/gpt": {"dimensions": 12, "heads": 2, "epochs": 16, "learning_rate": 0.02},
     "classify/cnn": {"filters": 8, "dimensions": 16, "narrowest": 1, "widest": 4, "dropout": 0.1, "epochs": 15},
     "tag/bilstm": {"units": 12},
 }
@@ -128,12 +130,13 @@ def test_a_language_model_beats_the_words_frequencies(name):
     unigrams = run(Request("lm", "add-k", settings={"order": 1})).result.scores.metrics["perplexity"]
     result = trained(name)[0].result
     assert result.scores.metrics["perplexity"] < unigrams / 2
-    assert list(result.curves[0].series) == ["training", "held out"] and len(result.samples) == 3
+    assert list(result.curves[0].series) == ["training", "held out"]
 
 
 @pytest.mark.parametrize(("name", "least"), [("classify/cnn", 0.5), ("tag/bilstm", 0.7)])
 def test_it_is_far_above_always_giving_one_answer(name, least):
-    assert trained(name)[0].result.scores.metrics["accuracy"] > least
+    result = trained(name)[0].result
+    assert result.scores.metrics["accuracy"] > least and len(result.samples) == 3
 
 
 def test_the_seed_fixes_the_weights():
@@ -158,6 +161,13 @@ def test_a_long_text_opens_at_its_beginning(name):
     done, item = trained(name)[0], typed("x" * 150 + " a" * 900)
     problem = done.worked(item)[0].problem
     assert len(problem.text.split()) == PIECE - 1 if name == "lm/gpt" else 100 < len(problem.x) <= MOST_STEPPED
+
+
+def test_a_trained_layer_is_written_so_that_it_reads_back():
+    filters = np.random.default_rng(0).normal(size=(40, 3, 100)) ** 5
+    keys = {"x": filters.reshape(-1, 100).tolist(), "filters": filters.tolist()}
+    problem = CnnProblem.read({key: key_as_text(CnnProblem, key, value) for key, value in keys.items()})
+    assert {"x": problem.x, "filters": problem.filters} == keys
 
 
 def test_gpt_reads_a_long_sentence_in_pieces():
