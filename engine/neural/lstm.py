@@ -168,7 +168,7 @@ def sample(rng: Random) -> dict[str, Any]:
 
 # One unit remembers whether the subject was plural, and shows it when the verb comes.
 EXAMPLE = {
-    "words": "dogs in town bark",
+    "words": "dogs chasing traffic bark",
     "features": "plural subject verb",
     "x": [[1, 1, 0], [0, 0, 0], [-1, 0, 0], [0, 0, 1]],
     "w_f": [[0, 0, -6, 0]],
