@@ -37,7 +37,9 @@ def step_through(learner, stepping):
         assert stepping.step == step
         assert stepping.board.cursor.name in learner.words, learner.text
         assert_whole(learner, stepping)
-        if step > stepping.walk.first:
+        if stepping.is_caption_waiting:
+            learner.press("space")
+        if step > stepping.walk.first or step in stepping.walk.captions:
             assert " ".join(stepping.walk.caption(step).split()) in learner.words
         learner.press("space")
 
@@ -95,14 +97,14 @@ async def test_space_alone_goes_through_a_lesson_in_the_app(shell, lesson_id):
             assert f"page {screen.number + 1}/" in app.paper.render_line(0).text
             assert app.paper.render_line(2).text.rstrip() == plain(shell.frame(80, 24).lines[2])
             seen.add(screen.number)
-            before = screen.status()
+            before = app.paper.lines
             app.simulate_key("space")
             for _ in range(200):
-                if shell.screen is not screen or screen.status() != before:
+                if shell.screen is not screen or app.paper.lines != before:
                     break
                 await pilot.pause(0)
             else:
-                pytest.fail(f"space does not lead on from {before}: {shell.notice}")
+                pytest.fail(f"space does not lead on from {screen.status()}: {shell.notice}")
     assert seen == set(range(len(screen.lesson.pages)))
 
 

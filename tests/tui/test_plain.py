@@ -64,7 +64,7 @@ def test_a_lesson_is_read_stepped_and_answered_to_its_end(shell, unit):
 
 def test_search_and_other_lists_are_numbered(shell):
     found, opened, contents = heard(shell, ["find kneser-ney", "1", "page"])
-    assert "1: " in found and "Kneser-Ney. Page" in opened and "Recap" in contents
+    assert "1: " in found and "2.6 Discounting and Kneser-Ney" in opened and "Recap" in contents
 
 
 @pytest.mark.parametrize(("term", "flags"), [("dumb", []), ("xterm", ["--plain"])])

@@ -43,7 +43,8 @@ class Stepping(Part):
         self.is_hidden = False
         self.saved_as = ""
         self.working = OwnWorking(walk.run)
-        self._is_playing = False
+        self.is_caption_waiting = False  # the page's prose has crowded out its first caption
+        self._is_playing = self._is_introduced = False
         self._tight_at = (0, 0)
         self._open(walk, Look(), max(at, walk.first))
 
@@ -70,6 +71,7 @@ class Stepping(Part):
     def go_to_step(self, step: int) -> None:
         """A plot has no cursor to follow, so it stays in front."""
         self.step = self.board.step = max(self.walk.first, min(step, self.walk.last))
+        self.is_caption_waiting = self._is_introduced = False
         view = self.board.view
         self.why.forget_trail()
         self._present(self.trace.steps[self.step].focus)
@@ -101,7 +103,8 @@ class Stepping(Part):
 
     def draw(self, width: int, height: int) -> Frame:
         """Blank lines are given up for good once a table needs their room, so that the layout does not flicker."""
-        intro = self._intro(width) if self.step == self.walk.first or height >= TALL else []
+        is_opening = self.step == self.walk.first and not self._is_introduced
+        intro = self._intro(width) if is_opening or height >= TALL else []
         caption = wrap(WHILE_HIDDEN if self.is_hidden else self.walk.caption(self.step), min(width, MEASURE))
         caption += [[]] * (CAPTION_ROWS - len(caption))
         layouts = [[*intro, [], *caption, []], [*intro, []], intro] if intro else [[*caption, []], caption]
@@ -111,6 +114,7 @@ class Stepping(Part):
             if not (self.board.is_cut or self.board.left_out or is_flat) or height >= TALL:
                 break
             self._tight_at = self._tight_at if intro else (width, height)
+        self.is_caption_waiting = bool(intro) and above is not layouts[0] and self.step in self.walk.captions
         if self.is_own and len(frame.lines) < height and (used := self._conventions()):
             line = fitted([Span("v", "accent"), Span(f" conventions: {used}", "dim")], width)
             frame.lines += [*[[]] * (height - 1 - len(frame.lines)), line]
@@ -159,7 +163,9 @@ class Stepping(Part):
 
     def _step_by(self, by: int) -> None:
         self._is_playing = False
-        if self.walk.first <= self.step + by <= self.walk.last:
+        if self.is_caption_waiting if by > 0 else self._is_introduced:
+            self._is_introduced, self.is_caption_waiting = by > 0, False
+        elif self.walk.first <= self.step + by <= self.walk.last:
             self.go_to_step(self.step + by)
         else:
             self._leave(by)
