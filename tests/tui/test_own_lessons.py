@@ -9,6 +9,7 @@ import pytest
 
 from engine.errors import InputError
 from lessons import content_check, course, own_lessons
+from lessons.lesson import read
 from tests.serving import TUTOR
 
 EXAMPLE = Path(__file__).parents[2] / "docs" / "example-course"
@@ -63,6 +64,12 @@ def test_a_lesson_file_runs_no_code(tmp_path, old, new):
     code = f"__import__('pathlib').Path('{tmp_path}/ran').touch()"
     entry = course.entry_of(Path("evil.md"), COIN.replace(old, new.replace("CODE", code)))
     assert content_check.faults_of(entry) and not (tmp_path / "ran").exists()
+
+
+def test_a_lesson_file_of_the_first_format_still_holds():
+    entry = course.read_entry(Path(__file__).parent / "released" / "lesson-1.md")
+    assert content_check.faults_of(entry) == []
+    assert [page.key for page in read(entry).pages] == ["find-the-switch", "your-turn", "check-yourself", "recap"]
 
 
 def test_a_confined_learner_adds_no_folder(confined):

@@ -1,8 +1,10 @@
 """What one run found, down to a single item and its working in the stepper."""
 
+from collections.abc import Callable
 from functools import partial
 
 from engine import access
+from engine.catalog import Run
 from engine.errors import InputError
 from engine.labs.finished import Finished, typed, writable
 from engine.labs.results import Confusion, Item, errors
@@ -10,6 +12,7 @@ from lessons.walkthrough import Walkthrough
 from tui.frame import Frame, Handler
 from tui.screens.explore import ExploreScreen
 from tui.screens.lab.tabs import Items, Matrix, Plots, Tab, Text
+from tui.screens.waiting import when_worked
 from tui.shell import Hint, Screen, Shell
 from tui.text import Line, Span, fitted, padded, shortened, wrap
 from tui.views.lab import name_of, shown, stacked
@@ -185,5 +188,8 @@ class ItemScreen(_Browsing):
         self._among = None
 
     def do_open(self) -> None:
-        run, first = self.run.worked(self.item)
-        self.shell.push(ExploreScreen(self.shell, Walkthrough.whole(run), at=first))
+        def show(outcome: Callable[[], tuple[Run, int]]) -> None:
+            run, first = outcome()
+            self.shell.push(ExploreScreen(self.shell, Walkthrough.whole(run), at=first))
+
+        when_worked(self.shell, partial(self.run.worked, self.item), show)
