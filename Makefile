@@ -26,6 +26,7 @@ docs: .venv/installed-for-tests
 bench: .venv/installed-for-tests
 	$(BIN)/python -m benchmarks.terminal
 	$(BIN)/python -m benchmarks.questions
+	$(BIN)/python -m benchmarks.published
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -22,6 +22,7 @@ class Child:
         self.terminal, far = os.openpty()
         fcntl.ioctl(far, termios.TIOCSWINSZ, struct.pack("HHHH", size[1], size[0], 0, 0))
         environment = {"TERM": "xterm-256color", "LANG": "C.UTF-8", "NLPTUTOR_HOME": home}
+        environment |= {name: os.environ[name] for name in ("HF_HOME", "HF_HUB_CACHE") if name in os.environ}
         self.started = time.perf_counter()
         self.process = subprocess.Popen(
             [sys.executable, *arguments], stdin=far, stdout=far, stderr=far, env=environment

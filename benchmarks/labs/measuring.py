@@ -10,7 +10,7 @@ from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from multiprocessing import get_context
 from pathlib import Path
-from time import process_time
+from time import perf_counter, process_time
 from typing import Any, NamedTuple
 
 from engine.jobs.watch import Watch
@@ -52,13 +52,14 @@ def lab(task: str, model: str, train: Sequence[Path], test: Sequence[Path] = (),
     return apart(_lab, running.Request(task, model, list(map(str, train)), list(map(str, test)), settings)).value
 
 
-def command(*arguments: str | Path) -> Measured:
+def command(*arguments: str | Path, by_clock: bool = False) -> Measured:
     """Python with these arguments, from start to exit. The value is its output."""
-    return program(sys.executable, *arguments)
+    return program(sys.executable, *arguments, by_clock=by_clock)
 
 
-def program(*arguments: str | Path, stdin: str | Path = os.devnull) -> Measured:
-    return apart(_program, arguments, stdin).value
+def program(*arguments: str | Path, stdin: str | Path = os.devnull, by_clock: bool = False) -> Measured:
+    """The seconds are the processor's, unless `by_clock`."""
+    return apart(_program, arguments, stdin, by_clock).value
 
 
 @contextmanager
@@ -92,10 +93,10 @@ class _CpuWatch(Watch):
     def clock(self) -> float:
         return process_time()
 
-    def stage(self, name: str) -> None:
+    def stage(self, name: str, share: float | None = None) -> None:
         ended, now = self.progress.stage, self.clock()
         self.stages[ended], self._since = self.stages.get(ended, 0) + now - self._since, now
-        super().stage(name)
+        super().stage(name, share)
 
 
 def _lab(request: running.Request) -> LabRun:
@@ -109,10 +110,12 @@ def _lab(request: running.Request) -> LabRun:
     return LabRun(result.scores.metrics, seconds["train"], seconds["test"], whole, peak, peak - before, watch.stages)
 
 
-def _program(arguments: Sequence[str | Path], stdin: str | Path) -> Measured:
+def _program(arguments: Sequence[str | Path], stdin: str | Path, by_clock: bool) -> Measured:
+    began = perf_counter()
     with open(stdin) as given:
         done = subprocess.run(arguments, stdin=given, capture_output=True, text=True)
     if done.returncode:
         raise RuntimeError(f"{arguments[0]} failed: {done.stderr}")
     used = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return Measured(done.stdout, used.ru_utime + used.ru_stime, _megabytes(resource.RUSAGE_CHILDREN))
+    seconds = perf_counter() - began if by_clock else used.ru_utime + used.ru_stime
+    return Measured(done.stdout, seconds, _megabytes(resource.RUSAGE_CHILDREN))

@@ -50,9 +50,9 @@ class Watch:
         """The share of the allowed time that has passed, or 0 if there is no limit."""
         return (self.clock() - self._allowed[0]) / self._allowed[1] if self._allowed else 0.0
 
-    def stage(self, name: str) -> None:
+    def stage(self, name: str, share: float | None = None) -> None:
         self.progress.stage, self._reported = name, 0.0
-        self.advance(None)
+        self.advance(share)
 
     def advance(self, share: float | None) -> None:
         """Cheap enough for every batch. This is where a pause waits."""

@@ -68,8 +68,8 @@ def _fetch_weights(model: Published, url: str, blob: Path, watch: Watch) -> None
     with WeakFileLock(blob.parents[2] / ".locks" / blob.parents[1].name / f"{blob.name}.lock"):
         if blob.is_file() and blob.stat().st_size == model.size:
             return
-        watch.stage(f"Downloading {model.name}, {model.megabytes}")
         with Counted(io.FileIO(part, "ab")) as file:
+            watch.stage(f"Downloading {model.name}", file.tell() / model.size)
             if file.tell() < model.size:
                 http_get(url, file, resume_size=file.tell(), expected_size=model.size)
         watch.stage("Checking it")

@@ -163,7 +163,7 @@ class InsideScreen(Screen):
             place.follow(place.query)
             self._show(_VIEWS.index(AttentionView))
         elif find := self.view.working():
-            problem = place.texts.problem() | {"layer": place.layer + 1, "head": place.head + 1}
+            problem = place.texts.problem(writes=False) | {"layer": place.layer + 1, "head": place.head + 1}
             when_worked(self.shell, partial(catalog.run, place.texts.algorithm, problem), partial(self._step, find))
 
     def _step(self, find: Finder, outcome: Callable[[], Run]) -> None:

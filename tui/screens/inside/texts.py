@@ -74,8 +74,8 @@ class Texts:
     def sentence(self, n: int) -> str:
         return self.typed.get(n, self.example.sentences[n])
 
-    def problem(self, n: int = 0) -> dict[str, Any]:
-        writing = {"max_new_tokens": 0 if n else WRITTEN} if self.algorithm == "gpt" else {}
+    def problem(self, n: int = 0, writes: bool = True) -> dict[str, Any]:
+        writing = {"max_new_tokens": WRITTEN if writes and not n else 0} if self.algorithm == "gpt" else {}
         return {"model": self.model, "text": self.sentence(n), "top_k": GUESSES, **writing}
 
 
