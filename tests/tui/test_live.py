@@ -16,6 +16,7 @@ from lessons.walkthrough import Walkthrough
 from tests.driving import Learner
 from tui.live.following import Following
 from tui.live.leading import Leading
+from tui.live.position import position_of
 from tui.screens.course_map import CourseMap
 from tui.screens.explore import ExploreScreen
 from tui.screens.lesson import LessonScreen
@@ -202,3 +203,14 @@ def test_another_teacher_follows_and_can_take_over(room, teacher):
     choose(other, "Take over from teacher")
     other.press("space")
     assert "step 2/" in ada.text and "step 2/" in teacher.text and "● live" in teacher.text
+
+
+def test_following_a_teacher_into_a_published_model_downloads_nothing(room, teacher, hub):
+    student = room.enter("ana")
+    mirror = student.shell.screen
+    position = position_of(ExploreScreen(teacher.shell, Walkthrough.whole(catalog.run("bert"))))
+    position["stepper"]["input"]["model"] = "bert-base-uncased"
+    following = student.shell.companion
+    following.hear(following.state | {"position": position})
+    assert "Cannot follow the teacher here" in student.words and "not downloaded" in student.words
+    assert student.shell.screen is mirror and hub.requests == []
