@@ -231,6 +231,8 @@ class Shell:
             notice = [[], *wrap(self.notice, inner, "changed", lead=[Span("! ", "changed")])][: height // 2]
             lines[-len(notice) :] = notice
         if self.prompt:
+            if body.inset and isinstance(body.inset.content, Editable):
+                body.inset = None  # or the text area would take the keys that are meant for the prompt
             label = f"{self.prompt.label}: "
             lines.append([Span(label, "accent"), *self.prompt.line.line(inner - len(label))])
         else:

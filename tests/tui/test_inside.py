@@ -80,8 +80,8 @@ def test_the_editor_asks_and_its_preview_downloads_nothing(learner, hub, monkeyp
     while learner.lines() and learner.shell.screen.interval():
         time.sleep(0.01)
     assert "you will be asked" in learner.words
-    learner.press("tab")
-    assert "It is 0 MB" in learner.words
+    learner.press("enter", "tab")
+    assert "It is 0 MB" in learner.words and learner.shell.frame(80, 24).inset is None
     learner.answer("no")
     assert hub.requests == []
     learner.press("tab")

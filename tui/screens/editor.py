@@ -263,6 +263,7 @@ class EditorScreen(Screen):
         try:
             run = outcome()
         except NotDownloaded as missing:
+            self._is_typing = False
             ask_to_download(self.shell, missing.model, partial(self._apply, after))
             return
         except InputError as fault:
