@@ -75,7 +75,7 @@ def notes_on(problem: BertProblem, model: Bert, given: BertInput) -> list[str]:
 
 
 def trace(problem: BertProblem) -> Trace:
-    model = open_bert(problem.model)
+    model = problem.opened(problem.model, open_bert)
     given, ids, run, words = worked(problem, model)
 
     inputs = InputTables(model, given, ids, run)

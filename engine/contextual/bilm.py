@@ -42,10 +42,10 @@ def mix(layers: Array, weights: Array, gamma: float) -> Array:
 
 def trained(name: str) -> Bilm:
     """The tiny model, or a folder that engine.training wrote."""
-    return open_model(name, "elmo", _stored)
+    return open_model(name, "elmo", read_bilm)
 
 
-def _stored(folder: Folder) -> Bilm:
+def read_bilm(folder: Folder) -> Bilm:
     words, units = folder.vocabulary("vocab.txt"), folder.size("hidden_size")
 
     def stack(name: str) -> list[Lstm]:

@@ -13,11 +13,12 @@ from engine.contextual.directions import Reading, Sentences, computed_states, gi
 from engine.contextual.uses import Comparison, Part, shared_word
 from engine.core import Axis, Expr, Grid, Slip, Step, Table, Trace, forget, instead, over
 from engine.errors import InputError, listing, quoted
-from engine.inputs import Corpus, Label, Matrices, Number, Problem, Vector, at_most, check_length
+from engine.inputs import Corpus, Label, Matrices, Number, Vector, at_most, check_length
 from engine.neural.lookup import Embedding
 from engine.neural.units import share_of
 from engine.sampling import small_matrix
 from engine.tiny.folder import is_tiny
+from engine.tiny.held import UsesModel
 from engine.transformer.typed_words import notes_on, strangers, words_in
 from engine.vectors.given import VectorsByWord, check_known, width_of
 
@@ -27,7 +28,7 @@ LARGEST_WEIGHT = 100
 GIVEN = ("vectors", "forward_states", "backward_states")
 
 
-class ElmoProblem(Problem):
+class ElmoProblem(UsesModel):
     sentences: Corpus = Field(description="One to a line. The tiny model knows simple English.")
     word: Label | None = Field(None, description="The word to compare across them; a shared one if left out.")
     mix: Vector | None = Field(None, description="A weight per layer from layer 0, before softmax; equal if left out.")
@@ -66,16 +67,17 @@ class ElmoProblem(Problem):
                     check_length(f"{key}, layer {n},", rows[0], width, "one per feature of vectors", "columns")
 
     def split(self) -> Sentences:
-        return [words_in("one of sentences", line) for line in self.sentences if line.strip()]
+        known = None if self.vectors else self.embedding().words
+        return [words_in("one of sentences", line, known) for line in self.sentences if line.strip()]
 
     def embedding(self) -> Embedding:
-        return Embedding.given("vectors", self.vectors) if self.vectors else trained(self.model).embedding
+        return Embedding.given("vectors", self.vectors) if self.vectors else self.opened(self.model, trained).embedding
 
     def reading(self) -> Reading:
         if self.forward_states and self.backward_states:
             states = (list(map(np.array, layers)) for layers in (self.forward_states, self.backward_states))
             return given_states(self.split(), self.embedding(), *states)
-        return computed_states(self.split(), trained(self.model))
+        return computed_states(self.split(), self.opened(self.model, trained))
 
 
 class _Mixing:

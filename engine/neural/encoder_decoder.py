@@ -93,10 +93,10 @@ def translate(model: Model, encoded: Sequence[LayerRun], max_length: int) -> lis
 
 def trained(name: str, with_attention: bool) -> Model:
     """One of the two tiny models, or a folder that engine.training wrote."""
-    return open_model(name, "seq2seq-attention" if with_attention else "seq2seq", _stored)
+    return open_model(name, "seq2seq-attention" if with_attention else "seq2seq", read_seq2seq)
 
 
-def _stored(folder: Folder) -> Model:
+def read_seq2seq(folder: Folder) -> Model:
     width, units, depth = map(folder.size, ("embedding_size", "hidden_size", "layers"))
 
     def embedding(side: str) -> Embedding:

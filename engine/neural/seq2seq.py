@@ -12,7 +12,6 @@ from engine.neural.encoder_decoder import decode, encode, read, translate
 from engine.neural.seq2seq_inputs import Seq2SeqProblem
 from engine.neural.seq2seq_lengths import by_length
 from engine.neural.seq2seq_tables import Decoder, Encoder
-from engine.tiny.words import written
 from engine.transformer.typed_words import UNK, notes_on, strangers
 
 MOST_LISTED = 12  # target words; past this, the translation names each step's best rival
@@ -128,7 +127,7 @@ def trace(problem: Seq2SeqProblem) -> Trace:
     )
     steps = _reading_steps(encoder) + _writing_steps(decoder, rivals, has_ended)
     results: dict[str, Any] = {
-        "translation": written(words[: len(words) - has_ended]),
+        "translation": model.target.words.written(words[: len(words) - has_ended]),
         "tokens": decoder.word,
         "probabilities": decoder.chance,
         "probability": decoder.probability,

@@ -1,5 +1,6 @@
 """The keys of `seq2seq`: a sentence, and either a trained model or the weights of two plain RNNs."""
 
+from functools import partial
 from typing import Annotated
 
 import numpy as np
@@ -7,10 +8,11 @@ from pydantic import Field
 
 from engine.arrays import or_zeros
 from engine.errors import InputError, listing
-from engine.inputs import END, START, LabelledVector, Matrix, Problem, Tokens, Vector, Whole, at_most, check_length
+from engine.inputs import END, START, LabelledVector, Matrix, Tokens, Vector, Whole, at_most, check_length
 from engine.neural.encoder_decoder import Model, Rnn, trained
 from engine.neural.lookup import Embedding, lowered
 from engine.tiny.folder import is_tiny
+from engine.tiny.held import UsesModel
 from engine.transformer.typed_words import MOST_WORDS, words_in
 from engine.transformer.weights import Linear
 from engine.vectors.given import VectorsByWord, check_known, width_of
@@ -21,7 +23,7 @@ NEEDED = ("source_vectors", "encoder_w_aa", "encoder_w_ax", "target_vectors", "d
 OPTIONAL = ("encoder_b_a", "decoder_b_a", "b_h", "units")
 
 
-class Seq2SeqProblem(Problem):
+class Seq2SeqProblem(UsesModel):
     text: str = Field(max_length=2_000, description="The sentence to translate. The tiny models know simple English.")
     attention: bool = Field(False, description="Which of the two tiny models: the one with attention, or without.")
     target: str | None = Field(None, max_length=2_000, description="A translation to score, in place of writing one.")
@@ -76,11 +78,12 @@ class Seq2SeqProblem(Problem):
 
     def posed(self) -> tuple[Model, list[str], list[str]]:
         """The model, the words that it reads, and the words to score if a target is given."""
-        text = words_in("text", self.text)
-        target = words_in("target", self.target.strip().removesuffix(END)) if self.target else []
+        named = partial(trained, with_attention=self.attention)
+        model = self._own_model() if self.is_by_hand else self.opened(self.model, named)
+        text = words_in("text", self.text, model.source.words)
+        target = words_in("target", self.target.strip().removesuffix(END), model.target.words) if self.target else []
         if not self.is_by_hand:
-            return trained(self.model, self.attention), [*text, END], target
-        model = self._own_model()
+            return model, [*text, END], target
         check_known("text", text, "source_vectors", model.source.words.index)
         check_known("target", target, "w_ha", model.outputs)
         return model, text, target

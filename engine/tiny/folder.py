@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
@@ -68,6 +68,22 @@ class Folder:
         if words.words[: len(SPECIALS)] != SPECIALS or len(words.index) < len(words):
             raise InputError(f"Its {name} must start with {' '.join(SPECIALS)}, and repeat no word.")
         return words
+
+
+@dataclass(frozen=True, eq=False)
+class _InMemory(Folder):
+    texts: Mapping[str, str]
+
+    def text(self, name: str) -> str:
+        return self.texts[name]
+
+    def settings(self, name: str) -> dict[str, Any]:
+        return dict(json.loads(self.texts.get(name, "{}")))
+
+
+def in_memory(config: dict[str, Any], tensors: dict[str, NDArray[Any]], texts: Mapping[str, str]) -> Folder:
+    """What a folder would hold, for a model that a lab trained. `texts` are the vocabulary's files by name."""
+    return _InMemory(Path(), config, tensors, texts)
 
 
 @cache

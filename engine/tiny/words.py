@@ -1,6 +1,7 @@
 """Whole-word vocabularies, for the models that have no word pieces."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 
 SPECIALS = ("<pad>", "<unk>", "<s>", "</s>")
@@ -9,7 +10,7 @@ PAD, UNKNOWN, START, END = range(len(SPECIALS))
 
 def split(text: str) -> list[str]:
     """Lower-case words, with each punctuation mark on its own, as the corpora have them."""
-    return re.findall(r"<unk>|\w+|[^\w\s]", text.lower())
+    return re.findall(r"<unk>|\w+|[^\w\s]", unicodedata.normalize("NFC", text).lower())
 
 
 def written(words: Iterable[str]) -> str:
@@ -27,6 +28,13 @@ class Vocabulary:
 
     def __len__(self) -> int:
         return len(self.words)
+
+    def cut(self, text: str) -> list[str]:
+        """As the model's training text was cut."""
+        return split(text)
+
+    def written(self, tokens: Iterable[str]) -> str:
+        return written(tokens)
 
     def ids(self, words: Iterable[str]) -> list[int]:
         return [self.index.get(word, UNKNOWN) for word in words]

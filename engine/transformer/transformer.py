@@ -10,6 +10,7 @@ from engine.core import Given, Trace
 from engine.errors import InputError
 from engine.inputs import END, Whole
 from engine.inputs.fields import Line
+from engine.tiny.held import UsesModel
 from engine.tiny.translations import translations
 from engine.transformer.beam import ranked, search
 from engine.transformer.beam_tables import BeamProblem
@@ -31,7 +32,7 @@ from engine.transformer.translator_tables import input_slips
 from engine.transformer.typed_words import WHICH_MODEL, as_read, notes_on, strangers, words_in
 
 
-class TransformerProblem(BeamProblem):
+class TransformerProblem(BeamProblem, UsesModel):
     text: Line = Field(description="The sentence to translate. The table enc.E lists the words that the model knows.")
     target: Line | None = Field(None, description="A translation to follow and score, in place of decoding one.")
     beam_size: Whole = Field(1, ge=1, le=20, description="How many sequences are kept. 1 is greedy decoding.")
@@ -59,7 +60,7 @@ def _aligned(problem: TransformerProblem, sizes: Sizes) -> tuple[int, int | None
 def _output(problem: TransformerProblem, model: Translator, source: list[str]) -> tuple[list[str], str, list[str]]:
     """The tokens, who chose them, and notes."""
     if problem.target is not None:
-        words, known = words_in("target", problem.target), model.decoder.words
+        words = words_in("target", problem.target, known := model.decoder.words)
         return [*as_read(words, known), END], "The target", notes_on("target", words, known)
     rounds = search(next_words(model, source), problem.beam_size, problem.longest)
     tokens = list(ranked(rounds, problem.alpha, problem.penalty)[0].tokens)
@@ -73,8 +74,8 @@ def _output(problem: TransformerProblem, model: Translator, source: list[str]) -
 
 
 def trace(problem: TransformerProblem) -> Trace:
-    model, source = open_translator(problem.model), words_in("text", problem.text)
-    sizes = Sizes.of(model)
+    model = problem.opened(problem.model, open_translator)
+    source, sizes = words_in("text", problem.text, model.encoder.words), Sizes.of(model)
     block, head = _aligned(problem, sizes)
     writes, chooser, notes = _output(problem, model, source)
     tables = TranslationTables(model, source, writes, chooser, problem.top_k, (block, head))

@@ -5,7 +5,7 @@ from typing import Any
 
 from engine.core import Axis, Cell, Expr, Grid, Region, Spans, Step, Table, over, pick, stated
 from engine.inputs import END, START
-from engine.tiny.words import written
+from engine.tiny.words import Vocabulary
 from engine.transformer.layered import peak
 from engine.transformer.translator import Translator, logits_of, run_side
 from engine.transformer.translator_tables import NextWordTables, SideTables, alignment_of
@@ -51,14 +51,14 @@ class TranslationTables:
         self.decoder = SideTables(model.decoder, decoded, self.reads, "dec.", self.encoder.stack.top)
         self.next = NextWordTables(self.decoder, logits_of(model, decoded.output), reads, top_k)
         self.alignment = alignment_of(self.decoder.stack, writes, *aligned)
-        self._output_tables(positions, model.decoder.words.ids(writes))
+        self._output_tables(positions, model.decoder.words)
         self.pair = _lines("sentence", [self.source.token, self.written], "token {1} of the {0}")
         self.beneath = _lines("beneath", [None, self.looks], "what token {1} of the {0} looked at most", self.pair.axes)
 
-    def _output_tables(self, positions: Axis, ids: list[int]) -> None:
-        every, words = self.next.every, self.next.every.axes[1]
+    def _output_tables(self, positions: Axis, known: Vocabulary) -> None:
+        every, words, ids = self.next.every, self.next.every.axes[1], known.ids(self.writes)
         logs = [float(self.next.logs[i, word]) for i, word in enumerate(ids)]
-        text = written(word for word in self.writes if word != END)
+        text = known.written(word for word in self.writes if word != END)
 
         def written_rule(i: int) -> Expr:
             other = [every[i, ids[i]]] * (self.writes[i] != self.next.word[i, 0].value)

@@ -67,10 +67,10 @@ def next_words(model: Translator, source: Sequence[str]) -> NextTokens:
 
 def open_translator(name: str) -> Translator:
     """The built-in model, or a folder that engine.training wrote."""
-    return open_model(name, "transformer", _stored)
+    return open_model(name, "transformer", read_translator)
 
 
-def _stored(folder: Folder) -> Translator:
+def read_translator(folder: Folder) -> Translator:
     return _Reader(folder).translator()
 
 

@@ -1,6 +1,5 @@
 """A typed sentence, as a model with a whole-word vocabulary reads it."""
 
-import unicodedata
 from difflib import get_close_matches
 
 from engine.core import Axis, Expr, Step, Table, stated
@@ -13,8 +12,8 @@ UNK = SPECIALS[UNKNOWN]
 WHICH_MODEL = '"tiny", the built-in model for English to Spanish, or the folder of a trained transformer.'
 
 
-def words_in(key: str, text: str) -> list[str]:
-    words = split(unicodedata.normalize("NFC", text))
+def words_in(key: str, text: str, known: Vocabulary | None = None) -> list[str]:
+    words = split(text) if known is None else known.cut(text)
     if not words:
         raise InputError(f"{key} has no words.")
     at_most(MOST_WORDS, len(words), f"The words of {key}")
@@ -52,7 +51,7 @@ class SourceTables:
             return stated(tokens[i], reason, [self.typed[i]])
 
         rows = [Axis.numbered("position", len(tokens))]
-        self.typed = Table("word", rows, [*words, None], about="word {0} of the text, in lower case")
+        self.typed = Table("word", rows, [*words, None], about="word {0} of the text, as the model cuts it")
         self.token = Table("source", rows, tokens, rule, about="what the encoder is given at {0}", heading="token")
 
     def step(self, *beside: Table) -> Step:
