@@ -45,9 +45,14 @@ _ENTRIES = {
     "translate": Entry("Translation", "translate.task"),
     "translate/ibm1": Entry("IBM Model 1", "translate.ibm1", (7,)),
     "translate/phrase": Entry("Phrase-based", "translate.phrase", (7,)),
+    "translate/seq2seq": Entry("Sequence to sequence", "translate.seq2seq", (9,)),
+    "translate/transformer": Entry("Transformer", "translate.transformer", (10,)),
     "qa": Entry("Question answering", "qa.task"),
     "qa/retrieval": Entry("Retrieval", "qa.retrieval", (8,)),
     "qa/watson": Entry("A small Watson", "qa.watson", (8,)),
+    "pretrain": Entry("Pre-training", "pretrain.task"),
+    "pretrain/elmo": Entry("ELMo", "pretrain.elmo", (11,)),
+    "pretrain/bert": Entry("A small BERT", "pretrain.bert", (11,)),
 }
 
 

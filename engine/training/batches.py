@@ -38,3 +38,16 @@ def batches(
             placed = zip(ranked, accumulate(map(decisions, ranked), initial=0), strict=False)
             cuts = [[each for each, _ in cut] for _, cut in groupby(placed, lambda pair: pair[1] // budget)]
             yield from rng.sample(cuts, len(cuts))
+
+
+def by_tokens(examples: Sequence[T], tokens: int, lengths: Callable[[T], tuple[int, ...]]) -> list[list[T]]:
+    """In order of length, cut so that a batch holds about this many tokens on its longest side, padding included."""
+    cuts: list[list[T]] = [[]]
+    widest = 0
+    for example in sorted(examples, key=lengths):
+        if widest * len(cuts[-1]) >= tokens:
+            cuts.append([])
+            widest = 0
+        cuts[-1].append(example)
+        widest = max(widest, *lengths(example))
+    return cuts

@@ -20,6 +20,7 @@ class Seq2SeqConfig:
     attention: bool
     layers: int = 1
     dropout: float = 0.0
+    tied: bool = False  # the output layer's weights are the target embeddings
 
 
 class Encoded(NamedTuple):
@@ -45,6 +46,8 @@ class Seq2Seq(Translator):
         self.dropout = nn.Dropout(config.dropout)
         for embedding in (self.source_embedding, self.target_embedding):
             nn.init.normal_(embedding.weight, std=0.3)
+        if config.tied:
+            self.output.weight = self.target_embedding.weight
 
     def encode(self, source: Tensor) -> Encoded:
         padding, inputs = source == PAD, self.dropout(self.source_embedding(source))
@@ -56,12 +59,19 @@ class Seq2Seq(Translator):
         states, _ = pad_packed_sequence(packed, batch_first=True, total_length=source.shape[1])
         return Encoded(states, padding, hand_over)
 
-    def decode(self, encoded: Encoded, so_far: Tensor) -> Tensor:
+    def rows_of(self, encoded: Encoded, rows: Tensor) -> Encoded:
+        hidden, cell = encoded.hand_over
+        return Encoded(encoded.states[rows], encoded.padding[rows], (hidden[:, rows], cell[:, rows]))
+
+    def top(self, encoded: Encoded, so_far: Tensor) -> Tensor:
         states = self._states(encoded, so_far)
         if self.combine is not None:
             context = _weights(encoded, states) @ encoded.states
             states = torch.tanh(self.combine(torch.cat([context, states], -1)))
-        logits: Tensor = self.output(self.dropout(states))
+        return states
+
+    def logits(self, top: Tensor) -> Tensor:
+        logits: Tensor = self.output(self.dropout(top))
         return logits
 
     def attention(self, source: Tensor, so_far: Tensor) -> Tensor:

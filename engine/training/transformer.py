@@ -37,6 +37,12 @@ class Transformer(Translator):
         self.encoder = nn.ModuleList(nn.TransformerEncoderLayer(*sizes, **options) for _ in range(config.layers))
         self.decoder = nn.ModuleList(nn.TransformerDecoderLayer(*sizes, **options) for _ in range(config.layers))
         self.dropout = nn.Dropout(config.dropout)
+        # The paper drops only the embeddings and each sublayer's output. Torch's layers would also drop inside.
+        for module in self.modules():
+            if isinstance(module, nn.MultiheadAttention):
+                module.dropout = 0.0
+            if isinstance(module, nn.TransformerEncoderLayer | nn.TransformerDecoderLayer):
+                module.dropout.p = 0.0
         for embedding in (self.source_embedding, self.target_embedding):
             nn.init.normal_(embedding.weight, std=0.5 * config.d_model**-0.5)
 
@@ -46,13 +52,19 @@ class Transformer(Translator):
             states = block(states, src_key_padding_mask=padding)
         return states, padding
 
-    def decode(self, encoded: tuple[Tensor, Tensor], so_far: Tensor) -> Tensor:
+    def rows_of(self, encoded: tuple[Tensor, Tensor], rows: Tensor) -> tuple[Tensor, Tensor]:
+        return encoded[0][rows], encoded[1][rows]
+
+    def top(self, encoded: tuple[Tensor, Tensor], so_far: Tensor) -> Tensor:
         memory, padding = encoded
         states = self._embedded(self.target_embedding, so_far)
         mask = nn.Transformer.generate_square_subsequent_mask(so_far.shape[1], so_far.device, states.dtype)
         for block in self.decoder:
             states = block(states, memory, tgt_mask=mask, memory_key_padding_mask=padding, tgt_is_causal=True)
-        return linear(states, self.target_embedding.weight)
+        return states
+
+    def logits(self, top: Tensor) -> Tensor:
+        return linear(top, self.target_embedding.weight)
 
     def attention(self, source: Tensor, so_far: Tensor) -> Tensor:
         weights: list[Tensor] = []

@@ -16,9 +16,20 @@ class Translator(Network):
     def encode(self, source: Tensor) -> Any:
         raise NotImplementedError
 
+    def rows_of(self, encoded: Any, rows: Tensor) -> Any:
+        """What `encode` would give for these rows of the source."""
+        raise NotImplementedError
+
+    def top(self, encoded: Any, so_far: Tensor) -> Tensor:
+        """What the output layer reads: (batch, position, unit)."""
+        raise NotImplementedError
+
+    def logits(self, top: Tensor) -> Tensor:
+        raise NotImplementedError
+
     def decode(self, encoded: Any, so_far: Tensor) -> Tensor:
         """The logits of the word after each position: (batch, position, word)."""
-        raise NotImplementedError
+        return self.logits(self.top(encoded, so_far))
 
     def attention(self, source: Tensor, so_far: Tensor) -> Tensor:
         """The decoder's weights over the source: (batch, layer, head, target position, source position)."""
@@ -30,6 +41,11 @@ class Translator(Network):
     def loss(self, source: Tensor, target: Tensor, smoothing: float = 0.0) -> Tensor:
         logits = self.forward(source, target[:, :-1])
         return cross_entropy(logits.flatten(0, 1), target[:, 1:].flatten(), ignore_index=PAD, label_smoothing=smoothing)
+
+    def lean_loss(self, source: Tensor, target: Tensor, smoothing: float = 0.0) -> Tensor:
+        """`loss` without scoring the padding. It rounds otherwise, so the shipped models' recipes keep to `loss`."""
+        is_real, top = target[:, 1:] != PAD, self.top(self.encode(source), target[:, :-1])
+        return cross_entropy(self.logits(top[is_real]), target[:, 1:][is_real], label_smoothing=smoothing)
 
     @torch.no_grad()
     def greedy(self, source: Tensor, most_words: int) -> list[list[int]]:

@@ -80,9 +80,11 @@ def _bleu(outputs: Sequence[list[str]], pairs: Pairs, smoothing: Smoothing = "no
 
 
 def score(translator: Translator, test: Pairs, watch: Watch) -> Scores:
-    outputs: list[list[str]] = []
+    by_length, made = sorted(range(len(test)), key=lambda at: len(test[at][0])), dict[int, list[str]]()
     for start in watch.each(range(0, len(test), BATCH), "Translating"):
-        outputs += translator.translate([source for source, _ in test[start : start + BATCH]])
+        places = by_length[start : start + BATCH]
+        made.update(zip(places, translator.translate([test[at][0] for at in places]), strict=True))
+    outputs = [made[at] for at in range(len(test))]
     items = []
     for pair, output in zip(test, outputs, strict=True):
         badness = 0.0 if output == pair[1] else 2 - _bleu([output], [pair], "add-one").bleu
