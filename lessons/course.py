@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
@@ -47,7 +48,7 @@ class Entry:
 
     @cached_property
     def id(self) -> str:
-        return "-".join(re.findall(r"\w+", self.path.stem.lower())) or "lesson"
+        return "-".join(re.findall(r"\w+", unicodedata.normalize("NFC", self.path.stem.lower()))) or "lesson"
 
     @property
     def heading(self) -> str:
@@ -65,7 +66,7 @@ def front_matter(text: str) -> re.Match[str]:
 
 
 def entry_of(path: Path, text: str) -> Entry:
-    found = None
+    found, text = None, unicodedata.normalize("NFC", text)  # progress is kept by titles, however an editor saves é
     try:
         front = tomllib.loads((found := front_matter(text))[1])
         if front.get("format") != FORMAT:

@@ -16,7 +16,8 @@ BACKGROUND = "†"
 SHOWN_FENCES = ("", "text")
 
 _PART = re.compile(
-    r"^## +(?P<heading>.+)$|^```(?P<fence>.*)\n(?P<inside>(?:.*\n)*?)(?:```[ \t]*$|(?P<unclosed>.*\Z))", re.MULTILINE
+    r"^##[^\S\n]+(?P<heading>.+)$|^```(?P<fence>.*)\n(?P<inside>(?:.*\n)*?)(?:```[ \t]*$|(?P<unclosed>.*\Z))",
+    re.MULTILINE,
 )
 
 

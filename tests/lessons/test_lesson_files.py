@@ -67,6 +67,15 @@ def test_a_sound_lesson(tmp_path, newline):
     assert [lesson.index_of(key) for key in ("recap", "first-page/gone", "gone")] == [3, 1, 0]
 
 
+@pytest.mark.parametrize("heading", ["## Résumé", "##\u00a0Résumé", "##\tRe\u0301sume\u0301"])
+def test_a_page_has_one_key_however_its_heading_is_saved(tmp_path, heading):
+    assert read(entry_of(tmp_path, SOUND.replace("## Recap", heading))).pages[-1].key == "résumé"
+
+
+def test_a_lesson_has_one_id_however_its_name_is_saved(tmp_path):
+    assert course.entry_of(tmp_path / "Re\u0301sume\u0301.md", SOUND).id == "résumé"
+
+
 @pytest.mark.parametrize(
     ("old", "new", "fault"),
     [
