@@ -1,4 +1,7 @@
-"""released/ holds TASK.MODEL.FORMAT.model, as a release wrote it, and TASK.txt, on which it was trained and scored."""
+"""released/ holds TASK.MODEL.FORMAT.model, as a release wrote it, and TASK.txt, on which it was trained.
+
+It was scored on TASK.test.txt, or else on what the task holds out.
+"""
 
 from pathlib import Path
 
@@ -6,6 +9,7 @@ import pytest
 
 from engine import access, bundles
 from engine.errors import InputError
+from engine.labs import registry
 from engine.labs.finished import FORMAT, load
 from engine.labs.running import Request, run
 
@@ -18,10 +22,16 @@ def test_there_is_a_file_of_each_format():
     assert {int(file.name.split(".")[2]) for file in FILES} == set(range(1, FORMAT + 1))
 
 
+def test_there_is_a_file_of_each_model():
+    models = {(task, model) for task in registry.tasks() for model in registry.models(task)}
+    assert {tuple(file.name.split(".")[:2]) for file in FILES} == models
+
+
 @pytest.mark.parametrize("file", FILES, ids=lambda file: file.name)
 def test_a_released_model_scores_as_it_did(file):
     task = file.name.split(".")[0]
-    again = run(Request(task, train=[str(RELEASED / f"{task}.txt")], load=str(file)))
+    tests = [str(path) for path in RELEASED.glob(f"{task}.test.txt")]
+    again = run(Request(task, train=[] if tests else [str(RELEASED / f"{task}.txt")], test=tests, load=str(file)))
     saved = load(str(file)).result.scores
     assert again.result.scores.metrics == pytest.approx(saved.metrics)
     assert again.worked(again.result.scores.items[0])[0].trace.steps
