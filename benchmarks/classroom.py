@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Awaitable, Sequence
 from pathlib import Path
 from random import Random
 from statistics import median, quantiles
@@ -29,28 +30,31 @@ TO_THE_STEPPER = "/Viterbi decoding\r]]"
 KEY = asyncssh.generate_private_key("ssh-ed25519")
 
 
-class Terminal(asyncssh.SSHClientSession):
-    def __init__(self):
-        self._since, self._wanted, self._seen = b"", b"", None
+class Terminal(asyncssh.SSHClientSession[bytes]):
+    channel: asyncssh.SSHClientChannel[bytes]
 
-    def data_received(self, data, datatype):
+    def __init__(self) -> None:
+        self._since, self._wanted = b"", b""
+        self._seen: asyncio.Future[float] | None = None
+
+    def data_received(self, data: bytes, datatype: int | None) -> None:
         self._since = self._since[-200:] + data
         if self._seen and not self._seen.done() and self._wanted in self._since:
             self._seen.set_result(time.perf_counter())
 
-    def expect(self, text):
+    def expect(self, text: str) -> Awaitable[float]:
         self._since, self._wanted = b"", text.encode()
         self._seen = asyncio.get_running_loop().create_future()
         return asyncio.wait_for(self._seen, PATIENCE)
 
-    async def press(self, keys, text):
+    async def press(self, keys: str, text: str) -> float:
         """Seconds until the text has been painted."""
         seen, start = self.expect(text), time.perf_counter()
         self.channel.write(keys.encode())
         return await seen - start
 
 
-async def joined(port, name):
+async def joined(port: int, name: str) -> Terminal:
     terminal = Terminal()
     painted = terminal.expect("help")  # the last word of the screen
     options = {"client_keys": [KEY], "known_hosts": None, "agent_path": None, "config": None}
@@ -66,7 +70,7 @@ async def joined(port, name):
 STEPS = [(" ", "in N at time 2"), ("b", "in V at time 1")]
 
 
-async def stepping(terminal, rng):
+async def stepping(terminal: Terminal, rng: Random) -> list[float]:
     times, start = [], time.perf_counter() + rng.random()
     for second in range(SECONDS):
         await asyncio.sleep(max(start + second - time.perf_counter(), 0))
@@ -74,26 +78,26 @@ async def stepping(terminal, rng):
     return times
 
 
-async def key_times(terminals):
+async def key_times(terminals: Sequence[Terminal]) -> str:
     each = await asyncio.gather(*(stepping(terminal, Random(n)) for n, terminal in enumerate(terminals)))
     times = [1000 * seconds for own in each for seconds in own]
     return f"median {median(times):.0f} ms, p95 {quantiles(times, n=20, method='inclusive')[-1]:.0f} ms"
 
 
-async def open_stepper(terminal):
+async def open_stepper(terminal: Terminal) -> None:
     await terminal.press(TO_THE_STEPPER, "step 1/")
     await terminal.press(" ", STEPS[1][1])
 
 
-async def computing(terminal):
+async def computing(terminal: Terminal) -> None:
     """Draws one mock exam after another, which keeps a core busy."""
     while True:
         await terminal.press("x", "Hand in")
         await terminal.press("q", "review what is due")
 
 
-async def measure(size, port, server, roster):
-    def show(what, figure):
+async def measure(size: int, port: int, server: subprocess.Popen[bytes], roster: Roster) -> None:
+    def show(what: str, figure: str) -> None:
         print(f"{size:>4} learners  {what:<44}{figure}", flush=True)
 
     teacher, busy = await joined(port, "teacher"), await joined(port, "busy")
@@ -115,7 +119,7 @@ async def measure(size, port, server, roster):
     whole = sum(each.memory_full_info().pss for each in [psutil.Process(server.pid), *processes]) / 1e6
     show("PSS of a learner", f"median {median(sizes):.0f} MB, most {max(sizes):.0f} MB; all together {whole:,.0f} MB")
 
-    async def on_all_screens(keys, text):
+    async def on_all_screens(keys: str, text: str) -> float:
         seen, start = [each.expect(text) for each in learners], time.perf_counter()
         teacher.channel.write(keys.encode())
         return max(await asyncio.gather(*seen)) - start
@@ -134,7 +138,7 @@ async def measure(size, port, server, roster):
     show("answers sent, counted and saved", f"{size}, {size}, {sum(len(each.rows(Answered)) for each in records)}")
 
 
-def main():
+def main() -> None:
     for size in map(int, sys.argv[1:] or ["40", "150"]):
         with tempfile.TemporaryDirectory() as home:
             roster, names = Roster(Path(home, "class")), ["teacher", "busy", *(f"learner{n}" for n in range(size))]
