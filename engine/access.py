@@ -42,4 +42,6 @@ def require(right: Right) -> None:
 def path(name: str | Path) -> Path:
     """A path that a user named. A confined one is refused before the disk is touched, so learns nothing of it."""
     require("files")
+    if "\0" in str(name):
+        raise InputError("A file's name cannot hold a null character.")
     return Path(os.path.expanduser(name))
