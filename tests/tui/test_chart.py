@@ -3,6 +3,7 @@
 import asyncio
 from itertools import product
 
+import pytest
 from textual.app import App
 
 from engine.core import Plot, Series
@@ -32,6 +33,17 @@ def test_a_chart_draws_only_while_it_is_on_screen():
 
     asyncio.run(hurry())
     assert set(drawn) == {1}
+
+
+@pytest.mark.parametrize("height", range(1, 7))
+async def test_a_squeezed_chart_leaves_its_words_out(height):
+    plot = Plot("map", lambda step: [Series("", [(0.5, 0.5)], "●", ["word"])], "x", "y", (0, 1), (0, 1))
+    async with App().run_test(size=(60, height)) as pilot:
+        await pilot.app.mount(chart := Chart(Plotted(plot, 0)))
+        await pilot.pause()
+        chart.show(Plotted(plot, 1))
+        await pilot.pause()
+        assert pilot.app.is_running
 
 
 def rows_of(letters):

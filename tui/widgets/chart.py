@@ -53,6 +53,8 @@ class Chart(PlotWidget, can_focus=False):
         (left, right), (low, high) = self.content.plot.x_limits, self.content.plot.y_limits
         corners = self.get_pixel_from_coordinate(left, high), self.get_pixel_from_coordinate(right, low)
         columns, rows = (range(start, end + 1) for start, end in zip(*corners, strict=True))
+        if min(len(columns), len(rows)) < 2:
+            return  # a squeezed plot has no scale
         free = set(product(columns, rows))
         spots = [[self.get_pixel_from_coordinate(*point) for point in series.points] for series in drawn]
         points: list[tuple[Spot, str]] = []
