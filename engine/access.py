@@ -4,6 +4,7 @@ A learner on someone else's server is confined. That is kept in the environment,
 """
 
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
@@ -42,6 +43,6 @@ def require(right: Right) -> None:
 def path(name: str | Path) -> Path:
     """A path that a user named. A confined one is refused before the disk is touched, so learns nothing of it."""
     require("files")
-    if "\0" in str(name):
-        raise InputError("A file's name cannot hold a null character.")
+    if re.search("[\0\ud800-\udc7f\udd00-\udfff]", str(name)):  # the surrogates between stand for a name's raw bytes
+        raise InputError("That holds a character which no file's name can have.")
     return Path(os.path.expanduser(name))

@@ -130,8 +130,6 @@ def _stamp(path: Path) -> frozenset[tuple[str, int, int]]:
         files = {file.name: file.stat() for file in path.iterdir() if file.is_file()}
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    except ValueError:
-        raise InputError("No folder can have that name.") from None
     return frozenset((name, file.st_mtime_ns, file.st_size) for name, file in files.items())
 
 

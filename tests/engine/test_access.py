@@ -8,6 +8,7 @@ from tui.export.saving import save
 
 
 @pytest.mark.parametrize("act", [read_text, load, lambda name: opened([name]), lambda name: save(name, "", "csv")])
-def test_a_pasted_name_that_no_file_can_have_is_refused(act):
-    with pytest.raises(InputError, match="cannot hold a null character"):
-        act("notes\0.txt")
+@pytest.mark.parametrize("name", ["notes\0.txt", "\ud800"], ids=["null", "surrogate"])
+def test_a_pasted_name_that_no_file_can_have_is_refused(act, name):
+    with pytest.raises(InputError, match="no file's name can have"):
+        act(name)
