@@ -9,6 +9,8 @@ from engine.core.numbers import CANCELLED, TIE
 
 Array: TypeAlias = NDArray[Any]
 
+_SLAB_ROWS = 128
+
 
 def first_best(scores: Array, *, logs: bool = False) -> Array:
     """The position of the largest score along the first axis. Near-ties go to the first."""
@@ -32,10 +34,19 @@ def clean_sum(terms: Array) -> Array:
 
 def clean_product(left: Array, right: Array, plus: Array | float = 0.0) -> Array:
     """left @ right + plus. Terms that cancel give exactly 0, as they do on paper."""
-    total = left @ right + plus
+    total = (left @ right if right.flags.aligned else _product_by_slabs(left, right)) + plus
     if total.dtype == np.float32:  # a published model: nobody works it on paper, and its weights are too many to copy
         return np.asarray(total)
     return np.where(np.abs(total) <= CANCELLED * (np.abs(left) @ np.abs(right)), 0.0, total)
+
+
+def _product_by_slabs(left: Array, right: Array) -> Array:
+    """For a matrix mapped from odd addresses. numpy would copy it whole; a slab stays in the processor's cache."""
+    stored = right.T if right.flags.f_contiguous else right
+    slabs = [slice(start, start + _SLAB_ROWS) for start in range(0, len(stored), _SLAB_ROWS)]
+    if stored is right:
+        return np.asarray(sum(left[..., slab] @ stored[slab].copy() for slab in slabs))
+    return np.concatenate([left @ stored[slab].copy().T for slab in slabs], axis=-1)
 
 
 def log(probabilities: Any) -> Array:

@@ -24,7 +24,7 @@ def mapped(path: Path) -> dict[str, Array]:
         memory = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
 
     def tensor(shape: list[int], at: int) -> Array:
-        # GPT-2's numbers lie at odd addresses, and numpy copies such a matrix for every product. One copy for good is
+        # GPT-2's numbers lie at odd addresses, so every product has to copy its matrix. One copy for good is
         # faster, but a class cannot afford one for each learner.
         if at % 4 and not access.is_confined():
             return np.fromfile(path, "<f4", math.prod(shape), offset=at).reshape(shape)

@@ -11,6 +11,7 @@ from huggingface_hub import constants, file_download
 from safetensors.numpy import load_file, save_file
 
 from engine import access, catalog
+from engine.arrays import clean_product
 from engine.errors import InputError
 from engine.jobs import slots, watch
 from engine.jobs.watch import Watch
@@ -164,3 +165,12 @@ def test_weights_at_odd_addresses_are_read_as_the_library_reads_them(tmp_path, r
     ours = mapped(path)
     np.testing.assert_equal(ours, load_file(path))
     assert ours["a"].flags.aligned != is_confined
+
+
+@pytest.mark.parametrize("order", ["C", "F"])
+def test_a_matrix_at_odd_addresses_gives_the_same_product(order):
+    left, right = np.random.default_rng(0).normal(size=(2, 300, 300)).astype("f")
+    odd = np.frombuffer(b" " + right.tobytes(order), "f", offset=1).reshape(right.shape, order=order)
+    product = clean_product(left[:3], odd)
+    assert product.dtype == np.float32 and not odd.flags.aligned
+    np.testing.assert_allclose(product, left[:3] @ right, atol=1e-3)
