@@ -32,12 +32,12 @@ class Child:
     def _read(self, seconds: float) -> bytes:
         return os.read(self.terminal, 1 << 20) if select.select([self.terminal], [], [], seconds)[0] else b""
 
-    def wait_for(self, text: str) -> float:
-        """The time at which the text has been written."""
+    def wait_for(self, *texts: str) -> float:
+        """The time at which all the texts have been written."""
         written = b""
-        while text.encode() not in written:
+        while not all(text.encode() in written for text in texts):
             if not (more := self._read(PATIENCE)):
-                raise TimeoutError(f"{text!r} never came; the last output was {written[-300:]!r}")
+                raise TimeoutError(f"{texts} never came; the last output was {written[-300:]!r}")
             written += more
         return time.perf_counter()
 

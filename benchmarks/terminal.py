@@ -1,4 +1,4 @@
-"""The tutor in a real pty, beside its peers in the same run: python -m benchmarks.terminal [paint|steps|lessons]..."""
+"""The tutor in a real pty, beside its peers in the same run: python -m benchmarks.terminal [PART...]"""
 
 import json
 import sys
@@ -7,7 +7,7 @@ from pathlib import Path
 from random import Random
 from statistics import median, quantiles
 
-from benchmarks.pty_child import running
+from benchmarks.pty_child import Child, running
 from lessons import course
 from lessons.lesson import load
 
@@ -15,6 +15,8 @@ TUTOR = ("-c", "from tui.cli import main; main()")
 PEERS = ("-m", "benchmarks.peers")
 STARTS = 7
 STATES, WORDS = 10, 12
+SWITCHES = 30
+TO_THE_TRANSFORMER_LAB = "\x1b[C" * 9 + "t"
 ROOMY = (200, 40)  # the trellis shows nearly whole in both programs
 
 
@@ -101,7 +103,30 @@ def lessons() -> None:
         )
 
 
+def curve_switches(child: Child) -> float:
+    """The 95th percentile from tab until the other curve's title and the corner below its plot are painted."""
+    waits = []
+    for title in ["BLEU against", "loss against"] * SWITCHES:
+        child.settle(0.05)
+        pressed = child.press("\t")
+        waits.append(child.wait_for(title, "┛") - pressed)
+    return quantiles(waits, n=20)[-1]
+
+
+def training() -> None:
+    with running(*TUTOR) as child:
+        child.wait_for("practise")
+        child.press(TO_THE_TRANSFORMER_LAB)
+        child.wait_for("Train transformer")
+        child.press("t")
+        child.wait_for("1 of 2")
+        busy = curve_switches(child)
+        child.press(" ")
+        paused = curve_switches(child)
+    print(f"training  key p95 {busy * 1e3:.0f} ms (target 50), paused {paused * 1e3:.0f} ms: {busy / paused:.1f}×")
+
+
 if __name__ == "__main__":
-    for part in (paint, steps, lessons):
+    for part in (paint, steps, lessons, training):
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             part()

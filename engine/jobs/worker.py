@@ -22,6 +22,8 @@ def _obey(orders: Iterator[tuple[str, Any]], watch: Watch) -> None:
 
 
 def main() -> None:
+    if sys.platform != "win32":
+        os.nice(5)  # training takes every core, and the screen must come first
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # what a library prints must not land among the replies
     orders = received(sys.stdin.buffer)

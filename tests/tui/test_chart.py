@@ -35,6 +35,16 @@ def test_a_chart_draws_only_while_it_is_on_screen():
     assert set(drawn) == {1}
 
 
+async def test_a_new_plot_is_drawn_before_the_next_frame():
+    plot = Plot("map", lambda step: [Series("", [(0.5, 0.5)], "●×"[step])], "x", "y", (0, 1), (0, 1))
+    async with App().run_test() as pilot:
+        await pilot.app.mount(chart := Chart(Plotted(plot, 0)))
+        await pilot.pause(0.1)
+        chart.show(Plotted(plot, 1))
+        canvas = chart.query_one("#plot")
+        assert "×" in "".join(canvas.render_line(y).text for y in range(canvas.size.height))
+
+
 @pytest.mark.parametrize("height", range(1, 7))
 async def test_a_squeezed_chart_leaves_its_words_out(height):
     plot = Plot("map", lambda step: [Series("", [(0.5, 0.5)], "●", ["word"])], "x", "y", (0, 1), (0, 1))

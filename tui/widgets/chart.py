@@ -44,6 +44,7 @@ class Chart(PlotWidget, can_focus=False):
         self.set_yticks(_ticks(*plot.y_limits))
         if any(series.labels for series in drawn):
             self._write_labels(drawn)
+        self.render()  # left to the next frame, the old plot would be painted once more under the new title
 
     def on_resize(self) -> None:
         self.call_after_refresh(lambda: self.show(self.content))  # labels are placed by the cell
