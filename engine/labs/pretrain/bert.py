@@ -32,8 +32,9 @@ POSITIONS = 2 * SIDE + 3
 
 
 class BertSettings(PretrainSettings):
-    steps: Whole = Field(1_500, ge=1, le=1_000_000, description="How many updates are made.")
-    learning_rate: Positive = Field(0.004, le=1, description="Adam's step size, at its peak.")
+    # On the built-in stories, telling the next sentence stays at chance for the first 1,500 steps or so.
+    steps: Whole = Field(3_000, ge=1, le=1_000_000, description="How many updates are made.")
+    learning_rate: Positive = Field(0.005, le=1, description="Adam's step size, at its peak.")
     heads: Whole = Field(4, ge=1, le=16, description="The heads of each attention. They share the width.")
     mask_share: Number = Field(0.15, gt=0, le=1, description="The share of the pieces that are to be predicted.")
     next_sentence: bool = Field(True, description="Also learn whether the second sentence follows the first.")

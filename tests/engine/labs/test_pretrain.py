@@ -72,6 +72,12 @@ def test_berts_guesses_and_verdict_are_the_torch_networks():
     assert done.trained.follows(*texts) == pytest.approx(follows[IS_NEXT].item(), rel=1e-4)
 
 
+def test_berts_defaults_learn_both_tasks_on_the_built_in_stories():
+    metrics = run(Request("pretrain", "bert", [], [], {})).result.scores.metrics
+    assert metrics["accuracy"] > 0.6
+    assert metrics["next_sentence"] > 0.7
+
+
 def test_without_next_sentence_no_pair_is_judged():
     assert "next_sentence" in trained("bert").result.scores.metrics
     assert "next_sentence" not in trained("bert", next_sentence=False, steps=2).result.scores.metrics
